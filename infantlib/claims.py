@@ -1,0 +1,98 @@
+"""A claim, and the rules that turn an estimate into its verdict."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from infantlib.statistics import Estimate
+from infantlib.study import Study
+
+Verdict = Literal["holds", "direction only", "fails", "inconclusive"]
+Basis = Literal["released program", "our reconstruction", "calibrated"]
+
+FEWEST_UNITS = 8
+"""With fewer infants or seeds than this behind an estimate, nothing is concluded from it."""
+SIZE_FACTOR = 2
+"""How far our effect may be from the published one, either way, and still count as the same size."""
+_WEAKEST_FIRST: tuple[Verdict, ...] = ("fails", "inconclusive", "direction only", "holds")
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Our estimate, the published value on the same scale if there is one, and the verdict."""
+
+    ours: Estimate
+    verdict: Verdict
+    published: float | None = None
+    detail: str = ""
+    """A computed sentence on the parts or readings behind the verdict."""
+
+    def explained(self, detail: str) -> "Finding":
+        return replace(self, detail=detail)
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Something that a paper says, and the test that decides it."""
+
+    id: str
+    text: str
+    where: str
+    """The figure, table or section of the paper."""
+    basis: Basis
+    criterion: str
+    chapter: str
+    """The chapter's path in the book, such as ``self-exploration/mouth``."""
+    studies: tuple[type[Study], ...]
+    test: Callable[..., Finding]
+    """A pure function of those studies' measures, in that order."""
+
+
+def above(ours: Estimate, bound: float = 0, *, published: float | None = None, margin: float = 0) -> Finding:
+    """The claim that a quantity exceeds ``bound``.
+
+    It fails if the interval is on the other side, or wholly within ``margin`` of the bound.
+    """
+    verdict: Verdict = "inconclusive"
+    if _enough(ours):
+        if ours.high <= bound or (bound - margin < ours.low and ours.high < bound + margin):
+            verdict = "fails"
+        elif ours.low > bound:
+            same_size = published is None or 1 / SIZE_FACTOR <= ours.value / published <= SIZE_FACTOR
+            verdict = "holds" if same_size else "direction only"
+    return Finding(ours, verdict, published)
+
+
+def below(ours: Estimate, bound: float = 0, *, published: float | None = None, margin: float = 0) -> Finding:
+    """The mirror image of :func:`above`."""
+    mirrored = above(ours.map(lambda x: -x), -bound, published=published and -published, margin=margin)
+    return Finding(ours, mirrored.verdict, published)
+
+
+def negligible(ours: Estimate, margin: float, *, published: float | None = None) -> Finding:
+    """The claim of no difference. It holds if the interval is inside ±``margin``, and fails if wholly outside."""
+    verdict: Verdict = "inconclusive"
+    if _enough(ours):
+        if -margin < ours.low and ours.high < margin:
+            verdict = "holds"
+        elif ours.low > margin or ours.high < -margin:
+            verdict = "fails"
+    return Finding(ours, verdict, published)
+
+
+def all_of(*parts: Finding) -> Finding:
+    """A claim with several parts is as strong as the weakest, whose estimate is the one reported."""
+    return min(parts, key=lambda part: _WEAKEST_FIRST.index(part.verdict))
+
+
+def agreed(lead: Finding, *other_readings: Finding) -> Finding:
+    """The lead reading's estimate, with a verdict that every reading supports."""
+    verdicts = {reading.verdict for reading in (lead, *other_readings)}
+    if len(verdicts) == 1:
+        return lead
+    return replace(lead, verdict="direction only" if verdicts == {"holds", "direction only"} else "inconclusive")
+
+
+def _enough(ours: Estimate) -> bool:
+    return ours.n >= FEWEST_UNITS and not math.isnan(ours.low + ours.high)

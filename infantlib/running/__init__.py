@@ -1,0 +1,1 @@
+"""Running populations: chunks, workers and the cache."""
