@@ -1,0 +1,131 @@
+"""A chapter's parameters, studies and outputs."""
+
+import inspect
+import textwrap
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from IPython import get_ipython
+from IPython.display import HTML, Audio, Markdown, display
+from numpy.typing import ArrayLike
+
+from infantlib import style
+from infantlib.claims import Claim, Finding
+from infantlib.page import cells, media, tables
+from infantlib.parameters import Parameters, T, field_names
+from infantlib.running import cache
+from infantlib.scorecard import Scorecard
+from infantlib.settings import unknown_name
+from infantlib.study import Study
+
+
+class Page:
+    """Checks a chapter's parameters before anything is simulated, and shows its results.
+
+    ``namespace`` is the notebook's ``globals()``, whose parameters cell starts with ``scale`` and ``seed``. papermill
+    may set the names in that cell, and give a section for a study; with ``whole_book`` it may set any study's field.
+    Sentences and captions are MyST, so pass a user's text through :func:`infantlib.text.escape_markdown`.
+    """
+
+    def __init__(self, namespace: Mapping[str, Any], *studies: type[Study], whole_book: bool = False) -> None:
+        defaults, values = cells.read(namespace)
+        fields = field_names(studies)
+        allowed = list(dict.fromkeys([*defaults, *(fields if whole_book else [])]))
+        known = studies
+        for name, value in values.items():
+            if name in defaults and name not in fields:
+                values[name] = cells.like(defaults[name], name, value)
+            elif isinstance(value, dict) and name not in [study.name for study in known]:
+                from infantlib.catalogue import STUDIES  # slow, and only a whole book's file needs it
+
+                known = (*studies, *STUDIES)
+            elif value is None and name not in allowed:
+                raise unknown_name("parameter", name, allowed)
+        self._own = {name: values[name] for name in defaults if name not in fields}
+        self.parameters = Parameters({name: value for name, value in values.items() if name not in self._own})
+        self.parameters.check(known, allowed)
+        self.scale, self.seed = self.parameters.scale, self.parameters.seed
+        self.scorecard = Scorecard(self.parameters)
+
+        style.use()
+        self._changed = self.parameters.changed(studies)
+        self._changed |= {name: value for name, value in self._own.items() if value != defaults[name]}
+        self._stamp = display(HTML(tables.stamp(self.scale, self.seed, self._changed)), display_id=True)
+        if studies and not whole_book:
+            display(HTML(tables.settings(map(self.study, studies))))
+        self._reuse_told = False
+        if shell := get_ipython():
+            shell.events.register("post_run_cell", self._tell_of_reuse)
+
+    def study(self, study: type[T]) -> T:
+        """A study with this page's parameters."""
+        return self.parameters.study(study)
+
+    def measures(self, study: type[Study]) -> pd.DataFrame:
+        """A study's tidy table, computed once for the page and its claims."""
+        return self.scorecard.measures(study)
+
+    def finding(self, claim: Claim) -> Finding:
+        """A claim's estimate and verdict, as on the scorecard."""
+        return self.scorecard.finding(claim)
+
+    def parameter(self, name: str) -> Any:
+        """A parameter that belongs to the chapter and to no study, as the type of its default."""
+        return self._own[name]
+
+    def answer(self, markdown: str) -> None:
+        """The chapter's computed headline."""
+        self._block("answer", markdown)
+
+    def say(self, markdown: str) -> None:
+        """Computed prose."""
+        display(Markdown(markdown))
+
+    def figure(self, chart: style.Chart, *, name: str, caption: str, alt: str) -> None:
+        """A matplotlib figure, with its numbers as ``name.csv``."""
+        png, width = media.picture(chart.figure)
+        metadata = {"image/png": {"alt": alt, "width": width}}
+        display({"image/png": png, "text/plain": alt}, metadata=metadata, raw=True)
+        self._caption(chart.data, name, caption)
+
+    def animation(self, chart: style.Chart, *, name: str, caption: str, alt: str) -> None:
+        """A matplotlib animation. Each frame adds about 15 kB to the page."""
+        display(HTML(media.player(chart.figure, alt)))
+        self._caption(chart.data, name, caption)
+
+    def interactive(self, chart: style.Chart, *, name: str, caption: str, alt: str) -> None:
+        """A Plotly figure."""
+        display(media.plot(chart.figure, alt), raw=True)
+        self._caption(chart.data, name, caption)
+
+    def table(self, frame: pd.DataFrame, *, name: str, caption: str) -> None:
+        """A table, with its unrounded numbers as ``name.csv``."""
+        display(HTML(tables.table(frame)))
+        self._caption(frame, name, caption)
+
+    def audio(self, samples: ArrayLike, rate: int, *, caption: str) -> None:
+        """Sound, from samples between −1 and 1 at ``rate`` a second."""
+        display(Audio(np.clip(np.asarray(samples), -1, 1), rate=rate, normalize=False))
+        self._block("legend", caption)
+
+    def verdicts(self, *claims: Claim, linked: bool = False) -> None:
+        """Claims with their verdicts. ``linked`` adds links to their chapters."""
+        display(HTML("\n".join(tables.verdict(claim, self.finding(claim), linked=linked) for claim in claims)))
+
+    def source(self, code: Any) -> None:
+        """The source of a library function or class."""
+        self.say(f"````python\n{textwrap.dedent(inspect.getsource(code))}````")
+
+    def _caption(self, data: pd.DataFrame, name: str, caption: str) -> None:
+        self._block("legend", caption)
+        display(HTML(tables.download(data, name)))
+
+    def _block(self, kind: str, markdown: str) -> None:
+        self.say(f'<div class="{kind}">\n\n{markdown}\n\n</div>')
+
+    def _tell_of_reuse(self, _result: object) -> None:
+        if cache.reused and not self._reuse_told and self._stamp:
+            self._stamp.update(HTML(tables.stamp(self.scale, self.seed, self._changed, reused=True)))
+            self._reuse_told = True

@@ -1,0 +1,69 @@
+"""From a reader's parameters to configured studies."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, TypeVar
+
+from infantlib.settings import SettingError, unknown_name
+from infantlib.study import Study
+
+T = TypeVar("T", bound=Study)
+
+
+class Parameters:
+    """The values of a parameter file or of a chapter's parameters cell.
+
+    A flat key reaches every study with a field of that name. A section under a study's name reaches that study alone,
+    and wins over a flat key. ``None`` stands for the default.
+    """
+
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        self.sections = {name: value for name, value in values.items() if isinstance(value, dict)}
+        self.flat = _given({name: value for name, value in values.items() if name not in self.sections})
+        common = Study(**{name: value for name, value in self.flat.items() if name in Study.model_fields})
+        self.scale, self.seed = common.scale, common.seed
+
+    def overrides(self, study: type[Study]) -> dict[str, Any]:
+        """The values that reach one study."""
+        section = self.sections.get(study.name, {})
+        if "scale" in section:
+            raise SettingError(f"{study.name}: scale is set for all studies at once. Move it out of the section.")
+        if unknown := [name for name in section if name not in study.model_fields]:
+            raise unknown_name(f"{study.name} parameter", unknown[0], study.model_fields)
+        return {name: value for name, value in self.flat.items() if name in study.model_fields} | _given(section)
+
+    def study(self, study: type[T]) -> T:
+        """A study, configured and checked."""
+        return study(**self.overrides(study) | {"scale": self.scale})
+
+    def changed(self, studies: Iterable[type[Study]]) -> dict[str, Any]:
+        """What differs from the defaults in these studies, under the name by which it was set."""
+        changes: dict[str, Any] = {"seed": self.seed} if self.seed else {}
+        for study in studies:
+            section = self.sections.get(study.name, {})
+            for name, value in self.study(study).changed().items():
+                changes[f"{study.name}.{name}" if name in section else name] = value
+        # Where the runs took place changes no number, and an address is not for publishing.
+        return {name: value for name, value in changes.items() if not name.endswith("scheduler")}
+
+    def check(self, studies: Collection[type[Study]], names: Collection[str]) -> None:
+        """Refuse a flat key that is not among ``names``, a section for no study, and any value that a study refuses."""
+        sections = [study.name for study in studies]
+        for name in self.sections:
+            if name not in sections:
+                raise unknown_name("study", name, sections)
+        for name in self.flat:
+            if name in sections and name not in names:
+                raise SettingError(f"{name} = {self.flat[name]!r}: a study's section holds 'name: value' pairs.")
+            if name not in names:
+                raise unknown_name("parameter", name, names)
+        for study in studies:
+            self.study(study)
+
+
+def field_names(studies: Iterable[type[Study]]) -> list[str]:
+    """Every parameter that any of these studies takes."""
+    return list(dict.fromkeys(name for study in (Study, *studies) for name in study.model_fields))
+
+
+def _given(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
