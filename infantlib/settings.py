@@ -1,6 +1,7 @@
 """Frozen, checked settings. Each one carries its meaning, its unit and where its value came from."""
 
-from collections.abc import Iterable, Mapping
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any, Literal, Self
 
@@ -38,29 +39,42 @@ class Settings(BaseModel):
         try:
             super().__init__(**values)
         except ValidationError as error:
-            raise self._explain(error.errors()[0]) from None
+            raise self._explain(error.errors()) from None
 
     def replace(self, **changes: Any) -> Self:
         """A checked copy with some settings changed."""
         return type(self)(**{**dict(self), **changes})
 
     @classmethod
-    def _explain(cls, problem: Mapping[str, Any]) -> SettingError:
+    def _explain(cls, problems: Sequence[Mapping[str, Any]]) -> SettingError:
+        # A misspelt name comes first: it is often why another is missing.
+        problem = min(problems, key=lambda each: each["type"] != "extra_forbidden")
+        name, *within = problem["loc"] or [""]
         if problem["type"] == "extra_forbidden":
-            return unknown_name(f"{cls.__name__} setting", problem["loc"][0], cls.model_fields)
-        if problem["type"] == "value_error":
-            return SettingError(str(problem["ctx"]["error"]))
-        name = problem["loc"][0]
-        if problem["type"] == "missing":
+            return unknown_name(f"{cls.__name__} setting", name, cls.model_fields)
+        if problem["type"] == "missing" and not within:
             return SettingError(f"{cls.__name__} needs {name}.")
+        if cause := problem.get("ctx", {}).get("error"):
+            message = _one_line(str(cause))
+            place = "".join(f"[{index}]" for index in within if isinstance(index, int))
+            return SettingError(message if message.startswith(str(name)) else f"{name}{place}: {message}")
+        # A union gives one problem for each of its alternatives.
+        alternatives = (
+            each["msg"] for each in problems if each["loc"][:1] == (name,) and each["input"] is problem["input"]
+        )
+        reason = " or ".join(dict.fromkeys(alternatives)).replace("Input", "it", 1).replace("Input should be ", "")
         limits = [
             f"{words} {getattr(limit, bound)}"
-            for limit in cls.model_fields[name].metadata
+            for limit in (cls.model_fields[name].metadata if name else ())
             for bound, words in _BOUNDS.items()
-            if hasattr(limit, bound)
+            if getattr(limit, bound, None) is not None
         ]
         allowed = f" Allowed: {' and '.join(limits)}." if limits else ""
-        return SettingError(f"{name} = {problem['input']!r}: {problem['msg'].replace('Input', 'it', 1)}.{allowed}")
+        return SettingError(_one_line(f"{name or cls.__name__} = {problem['input']!r}: {reason}.{allowed}"))
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
 
 
 def describe(value: Any) -> Any:
@@ -70,6 +84,11 @@ def describe(value: Any) -> Any:
     if isinstance(value, tuple | list):
         return [describe(item) for item in value]
     return value
+
+
+def as_json(value: Any) -> str:
+    """Settings as JSON. A function among them appears by name."""
+    return json.dumps(describe(value), default=lambda other: getattr(other, "__qualname__", None) or repr(other))
 
 
 def classes_in(value: Any) -> set[type]:

@@ -1,6 +1,5 @@
 """A study is a named experiment: a scale, a seed and overrides in, runs and tidy measures out."""
 
-import json
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -13,7 +12,7 @@ from pydantic import ValidationInfo, field_validator, model_validator
 
 from infantlib.running.chunks import Cohort, S, Simulator
 from infantlib.running.runner import check_device, run
-from infantlib.settings import Settings, describe, setting, unknown_name
+from infantlib.settings import Settings, as_json, setting, unknown_name
 
 Scale = Literal["quick", "standard", "published"]
 SCALES: tuple[Scale, ...] = get_args(Scale)
@@ -43,8 +42,14 @@ class Study(Settings):
     def simulate(self, simulator: Simulator[S], cohorts: Sequence[Cohort[S]]) -> xr.Dataset:
         """Run cohorts with this study's seed, device and cluster."""
         runs = run(simulator, cohorts, seed=self.seed, device=self.device, scheduler=self.scheduler, name=self.name)
-        parameters = describe(self) | {"scheduler": None}
-        return runs.assign_attrs(study=self.name, scale=self.scale, parameters=json.dumps(parameters, default=repr))
+        parameters = as_json(self.model_copy(update={"scheduler": None}))
+        return runs.assign_attrs(study=self.name, scale=self.scale, parameters=parameters)
+
+    def replace(self, **changes: Any) -> Self:
+        """A checked copy. At a new scale, the sizes that were left at their defaults become that scale's."""
+        if changes.get("scale", self.scale) == self.scale:
+            return super().replace(**changes)
+        return type(self)(**{**self.changed(), **changes})
 
     def changed(self) -> dict[str, Any]:
         """The parameters that differ from this scale's defaults."""
@@ -79,5 +84,5 @@ class Study(Settings):
 
     @model_validator(mode="after")
     def _device_exists(self) -> Self:
-        check_device(self.device)
+        check_device(self.device, self.scheduler)
         return self

@@ -1,20 +1,14 @@
 """What is asked for (cohorts), what simulates it (a simulator), and the unit of work between them (a chunk)."""
 
-import hashlib
-import json
-import math
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 import xarray as xr
 
 from infantlib.population.streams import Streams
-from infantlib.running.fingerprint import fingerprint, is_ours, versions
-from infantlib.settings import Settings, classes_in, describe
+from infantlib.settings import Settings
 
 S = TypeVar("S", bound=Settings)
 
@@ -72,46 +66,3 @@ class Simulator(Generic[S]):
     result_bytes: Callable[[S], float]
     working_bytes: Callable[[S], float]
     """Memory that one agent needs while it is simulated."""
-
-
-@dataclass(frozen=True)
-class Job(Generic[S]):
-    """A chunk with the function to run on it, and its agents' places in the request."""
-
-    simulate: Callable[[Chunk[S]], xr.Dataset]
-    chunk: Chunk[S]
-    places: tuple[int, ...]
-
-    @cached_property
-    def modules(self) -> frozenset[str]:
-        distinct = tuple({id(settings): settings for settings in self.chunk.settings}.values())
-        return frozenset({self.simulate.__module__} | {cls.__module__ for cls in classes_in(distinct)})
-
-    @cached_property
-    def key(self) -> str | None:
-        """The cache key, or None when a user's own code takes part, since its edits cannot be seen."""
-        if not all(map(is_ours, self.modules)):
-            return None
-        chunk = self.chunk
-        request = [self.simulate.__qualname__, describe(chunk.settings), chunk.identities, chunk.seed, chunk.device]
-        return hashlib.sha256(json.dumps([request, fingerprint(self.modules), versions()]).encode()).hexdigest()
-
-
-def plan(simulator: Simulator[S], cohorts: Sequence[Cohort[S]], seed: int, device: str) -> list[Job[S]]:
-    """Group the agents by shape, and cut each group into chunks of nearly equal size."""
-    groups: dict[Hashable, list[tuple[S, str, int]]] = defaultdict(list)
-    place = 0
-    for cohort in cohorts:
-        groups[simulator.shape(cohort.settings)].extend(
-            (cohort.settings, f"{cohort.family}/{replicate}", place + offset)
-            for offset, replicate in enumerate(cohort.replicates)
-        )
-        place += cohort.size
-    jobs = []
-    for agents in groups.values():
-        count = math.ceil(len(agents) / simulator.chunk_size(agents[0][0]))
-        for part in range(count):
-            members = agents[part * len(agents) // count : (part + 1) * len(agents) // count]
-            settings, identities, places = zip(*members, strict=True)
-            jobs.append(Job(simulator.simulate, Chunk(settings, identities, seed, device), places))
-    return jobs

@@ -1,20 +1,38 @@
 """Writing a file so that a failure or a kill leaves the earlier one whole."""
 
 import os
+import platform
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
+
+import psutil
+
+_PREFIX = f".infantlib-{platform.node()}-"
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path to write, which takes the place of ``path`` once the block has succeeded."""
-    scratch = path.with_name(f".{uuid4().hex}.part")
+    path = path.resolve()  # write through a link, as `open` would
+    scratch = path.with_name(f"{_PREFIX}{os.getpid()}-{uuid4().hex}.part")
     try:
         yield scratch
         with scratch.open("rb+") as file:
             os.fsync(file.fileno())
+        if path.exists():
+            shutil.copymode(path, scratch)
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def remove_abandoned_scratch(folder: Path) -> None:
+    """Delete the scratch files of this machine's killed processes."""
+    for scratch in folder.glob(f"{_PREFIX}*.part"):
+        writer = scratch.name.removeprefix(_PREFIX).rpartition("-")[0]
+        if writer.isdecimal() and not psutil.pid_exists(int(writer)):
+            with suppress(OSError):
+                scratch.unlink()

@@ -5,16 +5,19 @@ import hashlib
 import platform
 from functools import cache
 from importlib.metadata import version
+from importlib.util import resolve_name
 from pathlib import Path
 
-_PACKAGE = Path(__file__).parents[1]
+PACKAGE = Path(__file__).parents[1]
 _NUMERICAL_LIBRARIES = ("gymnasium", "numba", "numpy", "pandas", "scipy", "stable-baselines3", "torch", "xarray")
 
-# Read once, at import: a long-lived kernel keeps running the code it loaded, whatever is edited later.
-_SOURCES = {
-    ".".join(path.relative_to(_PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path.read_bytes()
-    for path in _PACKAGE.rglob("*.py")
+_PATHS = {
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in PACKAGE.rglob("*.py")
+    if path.stem.isidentifier()  # not an editor's lock file or backup
 }
+# Read once, at import: a long-lived kernel keeps running the code it loaded, whatever is edited later.
+_SOURCES = {module: path.read_bytes() for module, path in _PATHS.items()}
 
 
 @cache
@@ -31,25 +34,36 @@ def is_ours(module: str) -> bool:
 
 
 @cache
+def fingerprint(modules: frozenset[str]) -> str:
+    """A digest of these modules' source, of all that they import from the library, and of the versions."""
+    digest = hashlib.sha256(repr(versions()).encode())
+    for module in sorted(filter(is_ours, reached(modules))):
+        digest.update(module.encode() + _SOURCES[module])
+    return digest.hexdigest()
+
+
+def edited(modules: frozenset[str]) -> list[str]:
+    """The modules behind a fingerprint that have changed on disk since this process started."""
+    ours = sorted(filter(is_ours, reached(modules)))
+    return [module for module in ours if not _PATHS[module].exists() or _PATHS[module].read_bytes() != _SOURCES[module]]
+
+
+@cache
+def reached(modules: frozenset[str]) -> frozenset[str]:
+    """These modules and every module that they import, followed as far as the library's edge."""
+    found = modules.union(*map(_imports, filter(is_ours, modules)))
+    return found if found == modules else reached(found)
+
+
+@cache
 def _imports(module: str) -> set[str]:
+    package = module if _PATHS[module].stem == "__init__" else module.rpartition(".")[0]
     names: set[str] = set()
     for node in ast.walk(ast.parse(_SOURCES[module])):
         if isinstance(node, ast.Import):
             names.update(alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            for alias in node.names:
-                submodule = f"{node.module}.{alias.name}"
-                names.add(submodule if is_ours(submodule) else str(node.module))
-    return set(filter(is_ours, names))
-
-
-@cache
-def fingerprint(modules: frozenset[str]) -> str:
-    """A digest of these modules' source and of all that they import from the library."""
-    reached = set(filter(is_ours, modules))
-    while added := set().union(*map(_imports, reached)) - reached:
-        reached |= added
-    digest = hashlib.sha256()
-    for module in sorted(reached):
-        digest.update(module.encode() + _SOURCES[module])
-    return digest.hexdigest()
+            parent = resolve_name("." * node.level + (node.module or ""), package)
+            children = (f"{parent}.{alias.name}" for alias in node.names)
+            names.update(child if is_ours(child) else parent for child in children)
+    return names

@@ -1,22 +1,25 @@
 """From cohorts to one dataset of runs."""
 
 import json
+import logging
 from collections.abc import Sequence
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
-import psutil
 import xarray as xr
-from tqdm import tqdm
 
 from infantlib.running import cache
-from infantlib.running.chunks import Cohort, S, Simulator, plan
-from infantlib.running.fingerprint import versions
+from infantlib.running.chunks import Cohort, S, Simulator
+from infantlib.running.fingerprint import edited, versions
+from infantlib.running.jobs import Job, plan
+from infantlib.running.memory import workers_that_fit
+from infantlib.running.progress import progress
 from infantlib.running.workers import available_workers, finished
-from infantlib.settings import SettingError, describe
+from infantlib.settings import SettingError, as_json
 
-_PROCESS_BYTES = 400e6  # a worker with its libraries loaded
-_BOOKKEEPING_BYTES = 500  # an agent's identity and labels
+_OWN_COORDINATES = ("agent", "replicate", "settings")
+_AGENTS_NAMED = 5
 
 
 class DivergedError(ArithmeticError):
@@ -42,53 +45,75 @@ def run(
     """
     if not cohorts or min(cohort.size for cohort in cohorts) < 1:
         raise SettingError("A cohort is empty. Allowed: at least one cohort, each of at least 1 agent.")
-    check_device(device)
-    workers = _workers_that_fit(simulator, cohorts)
+    labels = list(dict.fromkeys(label for cohort in cohorts for label in cohort.labels))
+    _check_labels(labels, _OWN_COORDINATES)
+    check_device(device, scheduler)
+    workers = min(available_workers(), workers_that_fit(simulator, cohorts, on_cluster=bool(scheduler)))
     jobs = plan(simulator, cohorts, seed, device)
-    results = {i: hit for i, job in enumerate(jobs) if job.key and (hit := cache.read(job.key)) is not None}
-    if missing := [i for i in range(len(jobs)) if i not in results]:
-        cache.trim()
-        with tqdm(total=sum(len(jobs[i].chunk) for i in missing), desc=name, unit="run", leave=False) as progress:
-            for done, result in finished([jobs[i] for i in missing], workers if device == "cpu" else 1, scheduler):
-                job = jobs[missing[done]]
-                results[missing[done]] = result
-                if job.key:
-                    cache.write(job.key, result)
-                progress.update(len(job.chunk))
-    runs = xr.concat([results.pop(i) for i in range(len(jobs))], "agent", data_vars="minimal", join="exact")
+    runs = _join(_results(jobs, workers if device == "cpu" else 1, scheduler, name))
     runs = runs.isel(agent=np.argsort(np.concatenate([job.places for job in jobs])))
+    _check_labels(labels, [*map(str, runs.data_vars), *map(str, runs.dims)])
     runs = runs.assign_coords(_coordinates(cohorts))
     runs = runs.assign_attrs(seed=seed, device=device, versions=json.dumps(versions()))
-    _check_finite(runs, list(cohorts[0].labels))
+    _check_finite(runs, labels)
     return runs
 
 
-def check_device(device: str) -> None:
+def check_device(device: str, scheduler: str | None = None) -> None:
+    """Refuse a device that is not there. With a cluster, the GPUs are the workers' affair."""
     if device not in ("cpu", "cuda"):
         raise SettingError(f"device = {device!r}. Allowed: 'cpu' or 'cuda'.")
-    if device == "cuda":
+    if device == "cuda" and not scheduler:
         import torch
 
         if not torch.cuda.is_available():
             raise SettingError("device = 'cuda', but PyTorch finds no GPU on this machine. Allowed here: 'cpu'.")
 
 
-def _workers_that_fit(simulator: Simulator[S], cohorts: Sequence[Cohort[S]]) -> int:
-    agents = sum(cohort.size for cohort in cohorts)
-    # Results are held twice while the chunks are joined.
-    results = 2 * sum(c.size * (simulator.result_bytes(c.settings) + _BOOKKEEPING_BYTES) for c in cohorts)
-    chunk = max(min(agents, simulator.chunk_size(c.settings)) * simulator.working_bytes(c.settings) for c in cohorts)
-    free = psutil.virtual_memory().available
-    if results + chunk > free:
-        raise SettingError(
-            f"{agents:,} runs need about {(results + chunk) / 1e9:,.1f} GB of memory, and {free / 1e9:.1f} GB is free. "
-            "Ask for fewer agents or steps."
+def _check_labels(labels: Sequence[str], taken: Sequence[str]) -> None:
+    for label in labels:
+        if label in taken:
+            raise SettingError(f"A label cannot be called {label!r}. The runs already use: {', '.join(taken)}.")
+
+
+def _results(jobs: Sequence[Job], workers: int, scheduler: str | None, name: str) -> list[xr.Dataset]:
+    """Each job's runs, from the cache or simulated now."""
+    keys = [job.key for job in jobs]
+    if changed := edited(frozenset().union(*(job.modules for job in jobs))):
+        # This process may hold either version of the code, so neither a key nor a worker can be trusted to match it.
+        logging.getLogger(__name__).warning(
+            "%s changed after Python started. Until it is restarted, runs use one core and no cache.", changed[0]
         )
-    return max(1, min(available_workers(), int((free - results) // (chunk + _PROCESS_BYTES))))
+        keys, workers = [None] * len(jobs), 1
+    results = {i: hit for i, key in enumerate(keys) if key and (hit := cache.read(key)) is not None}
+    if missing := [i for i in range(len(jobs)) if i not in results]:
+        cache.trim()
+        with (
+            progress(name, sum(len(jobs[i].chunk) for i in missing)) as advance,
+            closing(finished([jobs[i] for i in missing], workers, scheduler)) as arrivals,
+        ):
+            for done, result in arrivals:
+                results[missing[done]] = result
+                if key := keys[missing[done]]:
+                    cache.write(key, result)
+                advance(result.sizes["agent"])
+    return [results[i] for i in range(len(jobs))]
+
+
+def _join(parts: Sequence[xr.Dataset]) -> xr.Dataset:
+    first = parts[0]
+    for part in parts:
+        for dimension, size in part.sizes.items():
+            if dimension != "agent" and size != first.sizes.get(dimension, size):
+                raise SettingError(
+                    f"These cohorts differ in their length along {dimension!r} ({first.sizes[dimension]} and {size}), "
+                    "so their runs cannot share a dataset. Run each length on its own."
+                )
+    return xr.concat(parts, "agent", data_vars="minimal", coords="minimal", compat="equals", join="exact")
 
 
 def _coordinates(cohorts: Sequence[Cohort[S]]) -> dict[str, tuple[str, np.ndarray]]:
-    table = pd.DataFrame([{**c.labels, "settings": json.dumps(describe(c.settings), default=repr)} for c in cohorts])
+    table = pd.DataFrame([{**cohort.labels, "settings": as_json(cohort.settings)} for cohort in cohorts])
     sizes = [cohort.size for cohort in cohorts]
     columns = {str(name): np.repeat(column.to_numpy(), sizes) for name, column in table.items()}
     columns["replicate"] = np.concatenate([cohort.replicates for cohort in cohorts])
@@ -97,19 +122,25 @@ def _coordinates(cohorts: Sequence[Cohort[S]]) -> dict[str, tuple[str, np.ndarra
 
 
 def _check_finite(runs: xr.Dataset, labels: list[str]) -> None:
+    """Name the runs that hold NaN or infinity, each with the step at which it began."""
+    began: dict[int, tuple[float, str]] = {}
     for name, variable in runs.data_vars.items():
         if variable.dtype.kind != "f" or "agent" not in variable.dims:
             continue
-        broken = ~xr.ufuncs.isfinite(variable.transpose("agent", ...))
-        if not broken.any():
-            continue
-        agents = np.flatnonzero(broken.values.reshape(len(broken), -1).any(1))
+        variable = variable.transpose("agent", ...)
+        finite = np.isfinite(variable.values)
+        for agent in np.flatnonzero(~finite.all(tuple(range(1, finite.ndim)))).tolist():
+            share_of_run, where = 1.0, f"{name}"
+            if variable.ndim > 1:
+                time, index = variable[variable.dims[1]], np.argwhere(~finite[agent])[0, 0]
+                share_of_run, where = index / len(time), f"{name} at {time.name} {time.values[index]}"
+            if agent not in began or share_of_run < began[agent][0]:
+                began[agent] = share_of_run, where
+    if began:
         reports = []
-        for agent in agents[:5]:
+        for agent in sorted(began)[:_AGENTS_NAMED]:
             who = ", ".join(f"{label} {runs[label].values[agent]}" for label in [*labels, "replicate"])
-            when = ""
-            if broken.ndim > 1:
-                time = broken[broken.dims[1]]
-                when = f" at {time.name} {time.values[np.argwhere(broken.values[agent])[0, 0]]}"
-            reports.append(f"agent {agent} ({who}){when}")
-        raise DivergedError(f"{name} is not finite in {len(agents)} of {len(broken)} runs: {'; '.join(reports)}.", runs)
+            reports.append(f"agent {agent} ({who}) in {began[agent][1]}")
+        if len(began) > _AGENTS_NAMED:
+            reports.append(f"and {len(began) - _AGENTS_NAMED} more")
+        raise DivergedError(f"{len(began)} of {runs.sizes['agent']} runs are not finite: {'; '.join(reports)}.", runs)

@@ -1,17 +1,23 @@
-"""Spreading jobs over this machine's cores or a Dask cluster, one thread each."""
+"""Spreading jobs over this machine's cores or a Dask cluster."""
 
 import os
+import site
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+import sysconfig
+import threading
+from collections.abc import Generator, Sequence
+from contextlib import AbstractContextManager, suppress
 
 import joblib
+import psutil
 import xarray as xr
-from threadpoolctl import threadpool_limits
 
-from infantlib.running.chunks import Job
-from infantlib.running.fingerprint import fingerprint
+from infantlib.running.fingerprint import PACKAGE, fingerprint, versions
+from infantlib.running.jobs import Job
 from infantlib.settings import SettingError
+
+_IDLE_SECONDS = 600  # how long a worker waits for the next study
+_widest_request = 1
 
 
 def available_workers() -> int:
@@ -22,41 +28,64 @@ def available_workers() -> int:
     return int(requested)
 
 
-def finished(jobs: Sequence[Job], workers: int, scheduler: str | None) -> Iterator[tuple[int, xr.Dataset]]:
+def finished(jobs: Sequence[Job], workers: int, scheduler: str | None) -> Generator[tuple[int, xr.Dataset], None, None]:
     """Yield each job's index and result as soon as it is done."""
-    with ExitStack() as stack:
-        if scheduler:
-            from distributed import Client
+    if scheduler:
+        from infantlib.running.cluster import cluster
 
-            stack.enter_context(Client(scheduler))
-            stack.enter_context(joblib.parallel_config("dask"))
-            workers = -1
-        else:
-            stack.enter_context(joblib.parallel_config("loky", inner_max_num_threads=1))
-        parallel = joblib.Parallel(
-            workers if scheduler or len(jobs) > 1 else 1,
-            return_as="generator_unordered",
-            batch_size=1,
-            pre_dispatch="all",
-        )
-        yield from parallel(joblib.delayed(_work)(i, job, fingerprint(job.modules)) for i, job in enumerate(jobs))
+        backend = cluster(scheduler)
+    else:
+        backend = _local_pool(workers, len(jobs))
+    with backend:
+        parallel = joblib.Parallel(return_as="generator_unordered", batch_size=1, pre_dispatch="all", max_nbytes=None)
+        tasks = (joblib.delayed(_work)(i, job, fingerprint(job.modules), versions()) for i, job in enumerate(jobs))
+        yield from parallel(tasks)
 
 
-def _work(index: int, job: Job, expected_code: str) -> tuple[int, xr.Dataset]:
-    if fingerprint(job.modules) != expected_code:
+def _work(index: int, job: Job, code: str, libraries: dict[str, str]) -> tuple[int, xr.Dataset]:
+    for name, version in versions().items():
+        if version != libraries[name]:
+            raise RuntimeError(f"A worker has {name} {version}, and this process {libraries[name]}. They must match.")
+    if fingerprint(job.modules) != code:
         raise RuntimeError("A worker has other infantlib code than this process. Restart the kernel or the cluster.")
-    with _one_thread():
-        return index, job.simulate(job.chunk)
+    return index, job.run()
 
 
-@contextmanager
-def _one_thread() -> Iterator[None]:
-    """The number of threads changes rounding, and these runs are chaotic."""
-    with ExitStack() as stack:
-        if torch := sys.modules.get("torch"):  # not imported here: some models do without it
-            stack.callback(torch.set_num_threads, torch.get_num_threads())
-            torch.set_num_threads(1)
-            stack.callback(torch.set_flush_denormal, False)
-            torch.set_flush_denormal(True)  # Adam's moments decay into denormals, which are slow
-        stack.enter_context(threadpool_limits(1))
-        yield
+def _local_pool(workers: int, jobs: int) -> AbstractContextManager:
+    """joblib keeps its workers for as long as these arguments stay the same, so the pool grows but does not shrink."""
+    global _widest_request
+    if min(workers, jobs) == 1:
+        return joblib.parallel_config("sequential", n_jobs=1)
+    _widest_request = max(_widest_request, jobs)
+    return joblib.parallel_config(
+        "loky",
+        n_jobs=min(workers, _widest_request),
+        inner_max_num_threads=1,
+        idle_worker_timeout=_IDLE_SECONDS,
+        initializer=_start_worker,
+        initargs=(os.getpid(), _users_files()),
+    )
+
+
+def _users_files() -> dict[str, int]:
+    """When each imported file of the user's was last saved. An edit replaces the workers that hold the old code."""
+    folders = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages(), str(PACKAGE))
+    installed = tuple(os.path.join(folder, "") for folder in folders)
+    saved = {}
+    for module in list(sys.modules.values()):
+        file = getattr(module, "__dict__", {}).get("__file__")
+        if isinstance(file, str) and not file.startswith(installed):
+            with suppress(OSError):
+                saved[file] = os.stat(file).st_mtime_ns
+    return saved
+
+
+def _start_worker(parent: int, _users_files: object) -> None:
+    """Have this worker exit with its parent, even if that is killed outright."""
+
+    def exit_with_parent() -> None:
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(parent).wait()
+        os._exit(1)
+
+    threading.Thread(target=exit_with_parent, daemon=True).start()

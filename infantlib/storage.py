@@ -1,0 +1,116 @@
+"""Saving runs as NetCDF, with the settings, seed and versions that made them."""
+
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+
+from infantlib.running.files import remove_abandoned_scratch, replacing
+
+FORMAT = 1
+"""Raised when a file could no longer be read by the releases before. Every earlier format stays readable."""
+_FORMAT_KEY = "infantlib_format"
+_JSON_KEY = "infantlib_json"
+_PROVENANCE = ("seed", "versions")
+
+
+def save(runs: xr.Dataset, path: str | os.PathLike[str]) -> None:
+    """Write runs, or a selection of them. If this fails, a file already at ``path`` is left as it was."""
+    path = Path(path).expanduser()
+    if not isinstance(runs, xr.Dataset):
+        raise TypeError(f"save takes the Dataset that a study's run() returns, not a {type(runs).__name__}.")
+    if lost := [name for name in _PROVENANCE if name not in runs.attrs]:
+        raise ValueError(f"These runs have lost their {' and '.join(lost)}. Restore them: assign_attrs(runs.attrs).")
+    if not path.parent.is_dir():
+        raise FileNotFoundError(f"Cannot save {path.name}: there is no folder {path.parent}.")
+    if path.is_dir():
+        raise IsADirectoryError(f"{path} is a folder. Give a file name, such as {path / 'runs.nc'}.")
+    stored = xr.Dataset(
+        {name: _encoded(runs.variables[name]) for name in runs.data_vars},
+        {name: _encoded(runs.variables[name]) for name in runs.coords},
+        _encoded_attributes(runs.attrs) | {_FORMAT_KEY: FORMAT},
+    )
+    # Built in memory, because HDF5 can crash the process when a disk fills up under it.
+    contents = stored.to_netcdf(engine="h5netcdf")
+    remove_abandoned_scratch(path.parent)
+    try:
+        with replacing(path) as scratch:
+            scratch.write_bytes(contents)
+    except OSError as error:
+        raise OSError(error.errno, f"Cannot save, and nothing was changed: {error.strerror}", str(path)) from None
+
+
+def load(path: str | os.PathLike[str]) -> xr.Dataset:
+    """Read runs that :func:`save` wrote, whole, into memory."""
+    path = Path(path).expanduser()
+    with path.open("rb") as file:
+        try:
+            with xr.open_dataset(file, engine="h5netcdf", decode_timedelta=False, phony_dims="sort") as stored:
+                version = stored.attrs.pop(_FORMAT_KEY, None)
+                runs = _decoded_runs(stored.load()) if version == FORMAT else None
+        except (OSError, ValueError, KeyError, RuntimeError) as error:
+            raise ValueError(f"{path} is not a NetCDF-4 file, or it is cut short or damaged.") from error
+    if version is None:
+        raise ValueError(f"{path} was not written by infantlib.save. Try xarray.open_dataset.")
+    if runs is None:
+        raise ValueError(f"{path} has format {version}, and this infantlib reads up to {FORMAT}. Upgrade infantlib.")
+    return runs
+
+
+def _encoded(variable: xr.Variable) -> xr.Variable:
+    """Numbers get a checksum. Labels that NetCDF has no type for, such as text with gaps, become JSON."""
+    values, attributes, encoding = variable.values, _encoded_attributes(variable.attrs), {}
+    if values.dtype == object and not all(isinstance(item, str) for item in values.flat):
+        values = np.array([_to_json(item) for item in values.flat], object).reshape(values.shape)
+        attributes["infantlib_items"] = "json"
+    elif values.dtype == object:
+        attributes["infantlib_items"] = "text"
+    elif values.dtype.kind in "biuf" and values.ndim and values.size:
+        encoding["fletcher32"] = True
+    return xr.Variable(
+        variable.dims,
+        values.astype(str) if values.size == 0 and values.dtype == object else values,
+        attributes,
+        encoding,
+    )
+
+
+def _decoded(variable: xr.Variable) -> xr.Variable:
+    attributes = _decoded_attributes(variable.attrs)
+    values, items = variable.values, attributes.pop("infantlib_items", None)
+    if items == "json":
+        values = np.array([json.loads(item) for item in values.flat], object).reshape(values.shape)
+    elif items == "text":
+        values = values.astype(object)
+    return xr.Variable(variable.dims, values, attributes)
+
+
+def _decoded_runs(stored: xr.Dataset) -> xr.Dataset:
+    return xr.Dataset(
+        {name: _decoded(stored.variables[name]) for name in stored.data_vars},
+        {name: _decoded(stored.variables[name]) for name in stored.coords},
+        _decoded_attributes(stored.attrs),
+    )
+
+
+def _encoded_attributes(attributes: dict) -> dict:
+    """Text and numbers are stored as they are. Anything else goes into one JSON attribute."""
+    plain = {
+        name: value
+        for name, value in attributes.items()
+        if type(value) in (str, int, float) or isinstance(value, np.number | np.ndarray)
+    }
+    other = {name: value for name, value in attributes.items() if name not in plain}
+    return plain | ({_JSON_KEY: _to_json(other)} if other else {})
+
+
+def _decoded_attributes(stored: dict) -> dict:
+    attributes = {name: value.item() if isinstance(value, np.generic) else value for name, value in stored.items()}
+    other = json.loads(attributes.pop(_JSON_KEY, "{}"))
+    return attributes | other
+
+
+def _to_json(value: object) -> str:
+    return json.dumps(value, default=np.generic.item)
