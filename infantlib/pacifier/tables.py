@@ -1,0 +1,123 @@
+"""Tables I and II in the paper's layout, and the tests across infants as a reader sees them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple
+
+import pandas as pd
+
+from infantlib.pacifier.effects import AGES
+from infantlib.pacifier.measures import COMPARISONS
+from infantlib.published import published
+from infantlib.statistics import number
+from infantlib.style import label
+
+Table = Literal["I", "II"]
+
+
+class Row(NamedTuple):
+    """A row of one of the paper's tables: a comparison, over the infants whose difference has ``sign`` (0 for all)."""
+
+    table: Table
+    comparison: str
+    sign: int
+    infants: str
+    printed_as: tuple[str, str]
+    """Its comparison and subset in the file of published values."""
+
+
+ROWS = (
+    Row("I", "e1_minus_b1", 0, "all", ("E1-B1", "all")),
+    Row("I", "e1_minus_b1", 1, "E1 > B1", ("E1-B1", "E1>B1")),
+    Row("I", "e1_minus_b1", -1, "E1 < B1", ("E1-B1", "E1<B1")),
+    Row("I", "n_minus_a", 0, "all", ("N-A", "all")),
+    Row("I", "n_minus_a", 1, "A < N", ("N-A", "A<N")),
+    Row("I", "n_minus_a", -1, "A > N", ("N-A", "A>N")),
+    Row("I", "post_minus_pre", 1, "post > pre", ("post-pre extinction", "post>pre")),
+    Row("II", "high_e1_minus_b1", 1, "E1 > B1", ("high-amplitude count E1-B1", "E1>B1")),
+    Row("II", "just_at_threshold_a_minus_n", 1, "A > N", ("just-at-threshold count A-N", "A>N")),
+    Row("II", "amplitude_n_minus_a", 1, "A < N", ("amplitude above threshold N-A", "A<N")),
+)
+
+
+def cell(tests: pd.DataFrame, row: Row) -> dict[str, float]:
+    """One group's ``mean``, ``sd``, ``n`` and number ``significant``, from its per-infant tests."""
+    own = tests[(tests["comparison"] == row.comparison) & tests["difference"].notna()]
+    if row.sign:
+        own = own[row.sign * own["difference"] > 0]
+    values = own["difference"]
+    return {"mean": values.mean(), "sd": values.std(), "n": len(own), "significant": int(own["significant"].sum())}
+
+
+def published_cell(row: Row, learner: str, age: str) -> dict[Any, float]:
+    """The same four numbers as the paper prints them."""
+    cells = published("pacifier").set_index(["comparison", "subset", "model", "age"])
+    return cells[["mean", "sd", "n", "significant"]].to_dict("index")[(*row.printed_as, learner, age)]
+
+
+def _printed(numbers: Mapping[str, float], spec: str = "") -> str:
+    if not numbers["n"]:
+        return "no infants"
+    spread = f" ± {number(numbers['sd'], spec)}" if numbers["n"] > 1 else ""
+    return f"{number(numbers['mean'], spec)}{spread}, n\xa0=\xa0{numbers['n']}\xa0(*{numbers['significant']})"
+
+
+def beside_published(tests: Mapping[str, pd.DataFrame], table: Table) -> pd.DataFrame:
+    """One of the paper's tables, with our cell beside each of its own. ``tests`` is keyed by "SSL" and "RL"."""
+    lines = []
+    for row in (row for row in ROWS if row.table == table):
+        for learner, own in tests.items():
+            line = {"Comparison": COMPARISONS[row.comparison].title, "Infants": row.infants, "Learner": learner}
+            for age in AGES:
+                line[f"{age}, ours"] = _printed(cell(own[own["age"] == age], row))
+                line[f"{age}, published"] = _printed(published_cell(row, learner, age), "g")
+            lines.append(line)
+    return pd.DataFrame(lines)
+
+
+def by_group(tests: pd.DataFrame, table: Table, unit: str, counted: str = "steps", by: str = "age") -> pd.DataFrame:
+    """One of the paper's tables for any groups, with a column each and nothing published."""
+    return pd.DataFrame(
+        {"Comparison": COMPARISONS[row.comparison].title, "Unit": COMPARISONS[row.comparison].unit(unit, counted)}
+        | {"Infants": row.infants}
+        | {f"{by.capitalize()} {group}": _printed(cell(own, row)) for group, own in tests.groupby(by)}
+        for row in ROWS
+        if row.table == table
+    )
+
+
+def _titles(effects: pd.DataFrame) -> list[str]:
+    pairs = zip(effects["comparison"], effects["size"], strict=True)
+    return [COMPARISONS[name].title + (", size" if size else "") for name, size in pairs]
+
+
+def estimates(effects: pd.DataFrame, unit: str, counted: str = "steps", groups: Sequence[str] = AGES) -> pd.DataFrame:
+    """The estimates of :func:`infantlib.pacifier.effects.across_infants`."""
+    names = [label(group) if group in AGES else f"Group {group}" for group in groups]
+    return pd.DataFrame(
+        {
+            "Comparison": _titles(effects),
+            "Unit": [COMPARISONS[name].unit(unit, counted) for name in effects["comparison"]],
+            names[0]: effects["first_group"],
+            names[1]: effects["second_group"],
+            "Second minus first": effects["interaction"],
+        }
+    )
+
+
+def significance(effects: pd.DataFrame, by: str = "age") -> pd.DataFrame:
+    """Its effect sizes and corrected p-values."""
+
+    def shown(column: str) -> list[str]:
+        return ["< 0.001" if p < 0.001 else number(p, ".3f") for p in effects[column]]
+
+    return pd.DataFrame(
+        {
+            "Comparison": _titles(effects),
+            "Hedges’ g": effects["hedges_g"],
+            "Partial η²": [number(value, ".2f") for value in effects["eta_squared"]],
+            "F": [number(value, ",.1f") for value in effects["F"]],
+            f"p, {by}": shown("p"),
+            "p, order": shown("p_order"),
+            f"p, {by} × order": shown("p_group_by_order"),
+        }
+    )
