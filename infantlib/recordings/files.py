@@ -1,0 +1,189 @@
+"""Find the table in a CSV, TSV or Excel file, and hand out its cells in blocks, each with its row number."""
+
+import csv
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from operator import itemgetter
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+TEXT_LIMIT = 1_000_000_000
+"""Bytes. Larger CSV and TSV files are refused unread."""
+WORKBOOK_LIMIT = 50_000_000
+"""Bytes. A workbook is compressed, and has to be unpacked whole."""
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_HEADER_WITHIN = 200  # rows
+_BLOCK = 5_000  # rows
+
+
+class RecordingError(ValueError):
+    """A recording that cannot be read as asked. The message is one line."""
+
+
+def plain(text: object) -> str:
+    """Text without the differences that people do not mean: letter case, stray spaces and Unicode forms."""
+    return " ".join(unicodedata.normalize("NFKC", str(text)).casefold().split())
+
+
+def _heading(text: str) -> str:
+    return re.sub(r"[\s_]", "", plain(text)).lstrip("#")
+
+
+def listed(names: Iterable[object], most: int = 12) -> str:
+    """A short, quoted list for a message."""
+    shown = [repr(str(name)[:40]) for name in islice(names, most + 1)]
+    return ", ".join(shown[:most]) + (", …" if len(shown) > most else "")
+
+
+@dataclass(frozen=True)
+class Header:
+    """A row that may be the table's header, and how the rows under it are to be read."""
+
+    cells: list[str]
+    row: int
+    separator: str = ""
+    lines: int = 0
+    """Lines of text up to the end of this row."""
+    sheet: str = ""
+
+    def places(self, name: str) -> list[int]:
+        return [place for place, cell in enumerate(self.cells) if _heading(cell) == _heading(name)]
+
+
+class Source:
+    """A file that holds a table somewhere near its top."""
+
+    def __init__(
+        self,
+        path: str | PathLike[str],
+        encoding: str | None = None,
+        sheet: str | None = None,
+        decimal: str | None = None,
+    ) -> None:
+        self.path, self.decimal = Path(path).expanduser(), decimal
+        if decimal not in (None, ".", ","):
+            raise self.error(f"decimal is {decimal!r}. Allowed: '.' or ','")
+        if not self.path.is_file():
+            raise self.error("there is no such file")
+        workbook = self.path.suffix.lower() in _WORKBOOKS
+        size, limit = self.path.stat().st_size, WORKBOOK_LIMIT if workbook else TEXT_LIMIT
+        if size > limit:
+            advice = "Save it as CSV" if workbook else "Split it by participant, or leave out unused columns"
+            raise self.error(f"it is {size / 1e6:,.0f} MB, and the limit is {limit / 1e6:,.0f} MB. {advice}")
+        with self.path.open("rb") as file:
+            self.encoding = encoding or json.detect_encoding(file.read(4))  # UTF-8, or what a byte-order mark says
+        self._sheets = self._read_workbook(sheet) if workbook else {}
+        self._candidates = self._top_rows()
+
+    def error(self, cause: str, row: int | None = None) -> RecordingError:
+        return RecordingError(f"{self.path}{'' if row is None else f', row {row}'}: {cause}.")
+
+    def has(self, *names: str) -> bool:
+        """Whether some row near the top has all these headings."""
+        return any(all(map(header.places, names)) for header in self._candidates)
+
+    def header(self, columns: Mapping[str, str]) -> Header:
+        """The first row that names every column. ``columns`` maps each argument to the heading that it asks for."""
+        if not self._candidates:
+            raise self.error("the file is empty")
+        if len({_heading(name) for name in columns.values()}) < len(columns):
+            raise self.error(f"one column is given for two purposes among {listed(columns.values())}")
+
+        def matches(header: Header) -> int:
+            return sum(bool(header.places(name)) for name in columns.values())
+
+        best = max(self._candidates, key=lambda header: (matches(header), sum(map(bool, header.cells))))
+        complete = [header for header in self._candidates if matches(header) == len(columns)]
+        if not complete:
+            argument, name = next(item for item in columns.items() if not best.places(item[1]))
+            found = listed(filter(None, best.cells))
+            raise self.error(f"no column is called {name!r}. Found: {found}. Name it with {argument}=", best.row)
+        if len(sheets := dict.fromkeys(header.sheet for header in complete)) > 1:
+            raise self.error(f"the sheets {listed(sheets)} all have these columns. Choose one with sheet=")
+        for name in columns.values():
+            if len(complete[0].places(name)) > 1:
+                raise self.error(f"more than one column is called {name!r}", complete[0].row)
+        return complete[0]
+
+    def blocks(self, header: Header, names: list[str]) -> Iterator[tuple[np.ndarray, list[list[str]]]]:
+        """Row numbers and the named columns' cells, without empty rows and ``#`` comments."""
+        places, width = [header.places(name)[0] for name in names], len(header.cells)
+        if header.sheet:
+            rows: Iterator[list[str]] = self._sheet_rows(header.sheet, header.row)
+        else:
+            rows = self._text_rows(header)
+        start = header.row + 1
+        while block := list(islice(rows, _BLOCK)):
+            numbers = np.arange(start, start + len(block))
+            start += len(block)
+            if set(map(len, block)) != {width} or not all(map(str.strip, map(itemgetter(places[0]), block))):
+                keep = [
+                    self._is_data(row, n, max(places), width) for row, n in zip(block, numbers.tolist(), strict=True)
+                ]
+                block, numbers = [row for row, kept in zip(block, keep, strict=True) if kept], numbers[keep]
+            if block:
+                yield numbers, [list(map(itemgetter(place), block)) for place in places]
+
+    def _is_data(self, row: list[str], number: int, last_needed: int, width: int) -> bool:
+        if not "".join(row).strip() or (row[0].startswith("#") and not "".join(row[last_needed:]).strip()):
+            return False
+        if len(row) <= last_needed or "".join(row[width:]).strip():
+            raise self.error(f"it has {len(row)} cells, and the header has {width}", number)
+        return True
+
+    def _top_rows(self) -> list[Header]:
+        found = [
+            Header(cells, row, sheet=sheet)
+            for sheet in self._sheets
+            for row, cells in enumerate(islice(self._sheet_rows(sheet), _HEADER_WITHIN), 1)
+        ]
+        lines = [] if self._sheets else list(islice(self._lines(), _HEADER_WITHIN))
+        for separator in ",;\t|":
+            reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+            try:
+                found += [Header(cells, row, separator, reader.line_num) for row, cells in enumerate(reader, 1)]
+            except csv.Error as error:
+                raise self.error(f"it is not a table ({error})", reader.line_num) from None
+        return [header for header in found if "".join(header.cells).strip()]
+
+    def _lines(self) -> Iterator[str]:
+        try:
+            with self.path.open(encoding=self.encoding, newline="") as file:
+                yield from file
+        except (UnicodeError, LookupError):
+            advice = "Save it as CSV UTF-8, or give its encoding, such as encoding='cp1252'"
+            raise self.error(f"it is not {self.encoding} text. {advice}") from None
+
+    def _text_rows(self, header: Header) -> Iterator[list[str]]:
+        lines = islice(self._lines(), header.lines, None)
+        reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
+        try:
+            yield from reader
+        except csv.Error as error:
+            cause = f"a quotation mark at or above this row is not closed properly ({error})"
+            raise self.error(cause, header.lines + reader.line_num) from None
+
+    def _read_workbook(self, sheet: str | None) -> dict[str, list[list]]:
+        from python_calamine import CalamineError, CalamineWorkbook
+
+        try:
+            with self.path.open("rb") as file:
+                book = CalamineWorkbook.from_filelike(file)
+            names = [name for name in book.sheet_names if sheet is None or plain(name) == plain(sheet)]
+            if not names:
+                raise self.error(f"no sheet is called {sheet!r}. Found: {listed(book.sheet_names)}")
+            return {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+        except CalamineError as error:
+            raise self.error(f"it is not a workbook that can be read ({error})") from None
+
+    def _sheet_rows(self, sheet: str, skipped: int = 0) -> Iterator[list[str]]:
+        """A sheet's cells as the text that a CSV file would hold."""
+        mark = self.decimal or "."
+        for row in islice(self._sheets[sheet], skipped, None):
+            yield [str(x).removesuffix(".0").replace(".", mark) if isinstance(x, float) else str(x) for x in row]

@@ -1,0 +1,36 @@
+"""What a recording lacks. Gaps are reported here, and filled nowhere."""
+
+import numpy as np
+import pandas as pd
+
+_JUMP = 1.75
+"""A step in time this many times the usual one means that rows are missing. One missing row makes it 2."""
+
+
+def breaks(time: np.ndarray) -> np.ndarray:
+    """For each pair of neighbouring samples, whether rows are missing between them."""
+    steps = np.diff(time)
+    return steps > _JUMP * np.median(steps) if steps.size else np.zeros(0, bool)
+
+
+def _stretches(time: np.ndarray, empty: np.ndarray) -> pd.DataFrame:
+    jumps = breaks(time)
+    interval = np.diff(time)[~jumps].mean() if len(time) > 1 else 0
+    first, after = np.flatnonzero(np.diff(empty, prepend=False, append=False)).reshape(-1, 2).T
+    start = np.concatenate([time[first], time[:-1][jumps] + interval])
+    stop = np.concatenate([time[after - 1] + interval, time[1:][jumps]])
+    kind = np.repeat(["no value", "no rows"], [len(first), jumps.sum()])
+    return pd.DataFrame({"start": start, "seconds": stop - start, "kind": kind}).sort_values("start")
+
+
+def gaps(recording: pd.DataFrame) -> pd.DataFrame:
+    """A row for each gap in either reader's table: whose it is, its ``start``, its ``seconds`` and its ``kind``.
+
+    "no value" is empty pressure or lost tracking, and "no rows" is a jump in time.
+    """
+    keys, column = (["infant"], "pressure") if "pressure" in recording else (["participant", "trial"], "aoi")
+    found = {
+        key: _stretches(rows["time"].to_numpy(), rows[column].isna().to_numpy())
+        for key, rows in recording.groupby(keys, sort=False, observed=True)
+    }
+    return pd.concat(found, names=keys).reset_index(keys).reset_index(drop=True)
