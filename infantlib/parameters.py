@@ -33,7 +33,8 @@ class Parameters:
 
     def study(self, study: type[T]) -> T:
         """A study, configured and checked."""
-        return study(**self.overrides(study) | {"scale": self.scale})
+        values: dict[str, Any] = {**self.overrides(study), "scale": self.scale}
+        return study(**values)
 
     def changed(self, studies: Iterable[type[Study]]) -> dict[str, Any]:
         """What differs from the defaults in these studies, under the name by which it was set."""
@@ -62,7 +63,7 @@ class Parameters:
 
 def field_names(studies: Iterable[type[Study]]) -> list[str]:
     """Every parameter that any of these studies takes."""
-    return list(dict.fromkeys(name for study in (Study, *studies) for name in study.model_fields))
+    return list(dict.fromkeys([*Study.model_fields, *(name for study in studies for name in study.model_fields)]))
 
 
 def _given(values: Mapping[str, Any]) -> dict[str, Any]:

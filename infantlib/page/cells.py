@@ -36,9 +36,9 @@ def read(namespace: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     if not declaring:
         values = {name: value for name, value in namespace.items() if not name.startswith("_")}
         return values, values
-    defaults = _evaluate(history[declaring[-1]], namespace)
+    defaults = evaluate(history[declaring[-1]], namespace)
     injected = [cell for cell in history[declaring[-1] :] if cell.startswith(_INJECTED)]
-    values = defaults | (_evaluate(injected[-1], namespace) if injected else {})
+    values = defaults | (evaluate(injected[-1], namespace) if injected else {})
     # A reader may have set a name again by hand; an import may have taken it over.
     return defaults, values | {
         name: namespace[name] for name in defaults if not isinstance(namespace[name], ModuleType)
@@ -63,7 +63,8 @@ def like(default: Any, name: str, value: Any) -> Any:
         raise SettingError(f"{name} = {value!r}: {error.errors()[0]['msg'].replace('Input', 'it', 1)}.") from None
 
 
-def _evaluate(cell: str, namespace: Mapping[str, Any]) -> dict[str, Any]:
+def evaluate(cell: str, namespace: Mapping[str, Any]) -> dict[str, Any]:
+    """The values that one of the chapter's own cells assigns."""
     values: dict[str, Any] = {}
-    exec(cell, dict(namespace), values)  # the kernel has just run this same cell
+    exec(cell, dict(namespace), values)
     return {name: values[name] for name in assigned(cell)}

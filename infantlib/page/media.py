@@ -7,7 +7,7 @@ from io import BytesIO
 from typing import Any
 
 import matplotlib.pyplot as plt
-from matplotlib.animation import AbstractMovieWriter, Animation
+from matplotlib.animation import AbstractMovieWriter
 from matplotlib.figure import Figure
 
 from infantlib.page.tables import data_uri
@@ -53,8 +53,8 @@ class _Frames(AbstractMovieWriter):
         plt.close(self.fig)
 
 
-def player(animation: Animation, alt: str) -> str:
-    """An animation with a play button and a slider."""
+def player(animation: Any, alt: str) -> str:
+    """A matplotlib animation with a play button and a slider."""
     milliseconds = animation.event_source.interval
     frames = _Frames()
     animation.save(os.devnull, writer=frames, dpi=_PIXELS_PER_INCH)

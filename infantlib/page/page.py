@@ -3,6 +3,7 @@
 import inspect
 import textwrap
 from collections.abc import Mapping
+from html import escape
 from typing import Any
 
 import numpy as np
@@ -50,12 +51,12 @@ class Page:
         self.scorecard = Scorecard(self.parameters)
 
         style.use()
-        self._changed = self.parameters.changed(studies)
-        self._changed |= {name: value for name, value in self._own.items() if value != defaults[name]}
-        self._stamp = display(HTML(tables.stamp(self.scale, self.seed, self._changed)), display_id=True)
+        changed = self.parameters.changed(studies)
+        changed |= {name: value for name, value in self._own.items() if value != defaults[name]}
+        self._stamp = tables.stamp(self.scale, self.seed, changed)
+        self._shown_stamp = display(HTML(self._stamp), display_id=True)
         if studies and not whole_book:
             display(HTML(tables.settings(map(self.study, studies))))
-        self._reuse_told = False
         if shell := get_ipython():
             shell.events.register("post_run_cell", self._tell_of_reuse)
 
@@ -119,13 +120,13 @@ class Page:
         self.say(f"````python\n{textwrap.dedent(inspect.getsource(code))}````")
 
     def _caption(self, data: pd.DataFrame, name: str, caption: str) -> None:
-        self._block("legend", caption)
+        self._block("legend", caption, anchor=f' id="{escape(name)}"')
         display(HTML(tables.download(data, name)))
 
-    def _block(self, kind: str, markdown: str) -> None:
-        self.say(f'<div class="{kind}">\n\n{markdown}\n\n</div>')
+    def _block(self, kind: str, markdown: str, anchor: str = "") -> None:
+        self.say(f'<div class="{kind}"{anchor}>\n\n{markdown}\n\n</div>')
 
     def _tell_of_reuse(self, _result: object) -> None:
-        if cache.reused and not self._reuse_told and self._stamp:
-            self._stamp.update(HTML(tables.stamp(self.scale, self.seed, self._changed, reused=True)))
-            self._reuse_told = True
+        if cache.reused and self._stamp != tables.restamped(self._stamp):
+            self._stamp = tables.restamped(self._stamp)
+            self._shown_stamp.update(HTML(self._stamp))

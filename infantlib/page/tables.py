@@ -45,7 +45,7 @@ def download(frame: pd.DataFrame, name: str) -> str:
 def table(frame: pd.DataFrame) -> str:
     """A table for a reader, with numbers rounded."""
     shown = _flat(frame).head(LONGEST)
-    head = "".join(f'<th scope="col">{escape(heading)}</th>' for heading in shown)
+    head = "".join(f'<th scope="col">{escape(heading)}</th>' for heading in shown.columns)
     body = "".join(f"<tr>{''.join(map(_cell, row))}</tr>\n" for row in shown.itertuples(index=False))
     more = f"<p>The first {LONGEST} of {len(frame):,} rows.</p>" if len(frame) > LONGEST else ""
     return (
@@ -71,17 +71,21 @@ def verdict(claim: Claim, finding: Finding, *, linked: bool = False) -> str:
     )
 
 
-def stamp(scale: str, seed: int, changed: Mapping[str, Any], *, reused: bool = False) -> str:
+def stamp(scale: str, seed: int, changed: Mapping[str, Any]) -> str:
     """What made a page."""
     lines = [f"Scale <b>{scale}</b> · seed <b>{seed}</b> · infantlib <b>{infantlib.__version__}</b>"]
     if scale == "quick":
         lines.append(f'<b class="too-small">{TOO_SMALL}</b>')
     if changed:
-        marks = (f"<mark>{escape(name)} = {escape(_setting(value))}</mark>" for name, value in changed.items())
+        marks = (f"<mark>{escape(name)} = {escape(setting_text(value))}</mark>" for name, value in changed.items())
         lines.append(f"Changed from the defaults: {', '.join(marks)}")
-    if reused:
-        lines.append(REUSED)
     return f'<p class="stamp {_TEXT_ONLY}">{"<br>".join(lines)}</p>'
+
+
+def restamped(html: str) -> str:
+    """A stamp that also tells of reuse. Any other output comes back as it was."""
+    is_fresh_stamp = html.startswith('<p class="stamp') and REUSED not in html
+    return f"{html.removesuffix('</p>')}<br>{REUSED}</p>" if is_fresh_stamp else html
 
 
 def settings(studies: Iterable[Study]) -> str:
@@ -89,7 +93,7 @@ def settings(studies: Iterable[Study]) -> str:
     parts = []
     for study in studies:
         rows = [
-            (name, _setting(getattr(study, name)), field.description)
+            (name, setting_text(getattr(study, name)), field.description)
             for name, field in type(study).model_fields.items()
             if name not in ("scale", "scheduler")
         ]
@@ -98,8 +102,9 @@ def settings(studies: Iterable[Study]) -> str:
     return f'<details class="settings"><summary>All settings</summary>{"".join(parts)}</details>' if parts else ""
 
 
-def _setting(value: Any) -> str:
-    return f"[{', '.join(map(_setting, value))}]" if isinstance(value, tuple | list) else str(value)
+def setting_text(value: Any) -> str:
+    """A setting's value as one would write it in a parameter file."""
+    return f"[{', '.join(map(setting_text, value))}]" if isinstance(value, tuple | list) else str(value)
 
 
 def _flat(frame: pd.DataFrame) -> pd.DataFrame:

@@ -1,0 +1,14 @@
+# For Binder and conda. conda supplies PyTorch's small CPU build; pip supplies the rest, at the versions that make uses.
+name: infantlib
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - pytorch-cpu=2.13.0
+  - pip
+  - pip:
+      - --constraint requirements.txt
+      - --editable .[book,cluster]
+      - jupyterlab>=4,<5
+      - jupyterlab-myst>=2.4,<3

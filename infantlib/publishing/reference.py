@@ -1,0 +1,76 @@
+"""Reference pages made from the code: every study's parameters, and every module's docstrings."""
+
+import importlib
+import pkgutil
+from collections.abc import Iterator
+from typing import Any
+
+from docutils import nodes
+from pydantic.fields import FieldInfo
+from sphinx.application import Sphinx
+from sphinx.util.docutils import SphinxDirective
+
+from infantlib.page.tables import setting_text
+from infantlib.settings import Settings
+from infantlib.study import SCALES, Study
+from infantlib.text import escape_markdown
+
+
+def _parameter_table(study: type[Study], names: list[str]) -> Iterator[str]:
+    at_scale = {scale: study(scale=scale) for scale in SCALES}
+    yield "| Parameter | Default | Meaning | Source |\n|---|---|---|---|"
+    for name in names:
+        field, values = study.model_fields[name], {s: setting_text(getattr(at_scale[s], name)) for s in SCALES}
+        others = [f"{s}: {value}" for s, value in values.items() if value != values["standard"] and name != "scale"]
+        default = values["standard"] + (f" ({'; '.join(others)})" if others else "")
+        yield f"| `{name}` | {escape_markdown(default)} | {escape_markdown(field.description)} | {_source(field)} |"
+
+
+def _source(field: FieldInfo) -> str:
+    return str(field.json_schema_extra.get("source", "")) if isinstance(field.json_schema_extra, dict) else ""
+
+
+class StudyParameters(SphinxDirective):
+    """``{study-parameters}``: a section for each study."""
+
+    def run(self) -> list[nodes.Node]:
+        from infantlib.catalogue import STUDIES
+
+        lines = ["## Every study", *_parameter_table(Study, list(Study.model_fields))]
+        for study in STUDIES:
+            summary = escape_markdown((study.__doc__ or "").partition("\n\n")[0].replace("``", ""))
+            lines += ["", f"## `{study.name}`", f"{{py:class}}`{study.__module__}.{study.__name__}`. {summary}", ""]
+            lines += _parameter_table(study, [name for name in study.model_fields if name not in Study.model_fields])
+        return self.parse_text_to_nodes("\n".join(lines), allow_section_headings=True)
+
+
+class Modules(SphinxDirective):
+    """``{modules} package``: a section for each of a package's modules."""
+
+    required_arguments = 1
+
+    def run(self) -> list[nodes.Node]:
+        package = importlib.import_module(self.arguments[0])
+        found = pkgutil.iter_modules(package.__path__, f"{package.__name__}.")
+        sections = [
+            f"## `{module.name}`\n```{{eval-rst}}\n.. automodule:: {module.name}\n```"
+            for module in found
+            if not module.ispkg and "._" not in module.name
+        ]
+        return self.parse_text_to_nodes("\n\n".join(sections), allow_section_headings=True)
+
+
+def _list_settings(_app: Sphinx, what: str, _name: str, documented: Any, _options: Any, lines: list[str]) -> None:
+    if what == "class" and issubclass(documented, Settings):
+        lines.append("")
+        for name, field in documented.model_fields.items():
+            if name in documented.__annotations__ and field.description:
+                default = "" if field.is_required() else f" Default: ``{setting_text(field.default) or repr('')}``."
+                lines.append(f":param {name}: {' '.join(field.description.split())}{default}")
+
+
+def connect(app: Sphinx) -> None:
+    app.setup_extension("sphinx.ext.autodoc")
+    app.add_directive("study-parameters", StudyParameters)
+    app.add_directive("modules", Modules)
+    app.connect("autodoc-process-docstring", _list_settings)

@@ -1,0 +1,72 @@
+"""Finishing each page: its stamp, its downloads, its scripts, and buttons that lead to the repository."""
+
+import re
+import subprocess
+from base64 import b64decode
+from contextlib import suppress
+from html import unescape
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from sphinx.application import Sphinx
+from sphinx.config import Config
+
+_DOWNLOAD = re.compile(r'<a download="([^"]+)" href="data:text/csv;base64,([^"]*)"')
+_PLOTLY_FROM_THE_WEB = re.compile(r'<script[^>]* src="https://cdn\.plot\.ly/[^>]*></script>')
+_AT_THE_ROOT = "scorecard.csv"
+
+
+def web_address(remote: str) -> str | None:
+    """The public address of a GitHub or GitLab remote, without any user name or token."""
+    match = re.fullmatch(r"(?:\w+://)?(?:[^/@]+@)?(git(?:hub|lab)\.com)(?::\d+/|[:/])(.+?/.+?)(?:\.git)?/?", remote)
+    return f"https://{match[1]}/{match[2]}" if match else None
+
+
+def _git(folder: Path, *arguments: str) -> str:
+    with suppress(OSError):  # git is not installed
+        return subprocess.run(["git", *arguments], cwd=folder, capture_output=True, text=True).stdout.strip()
+    return ""
+
+
+def _link_repository(app: Sphinx, config: Config) -> None:
+    is_clone = (app.srcdir / ".git").exists()  # not merely a folder inside someone else's
+    address = web_address(_git(app.srcdir, "remote", "get-url", "origin")) if is_clone else None
+    config.html_theme_options["repository_url"] = address or ""
+    if address:
+        config.html_theme_options |= {
+            "repository_branch": _git(app.srcdir, "branch", "--show-current") or "HEAD",
+            "use_repository_button": True,
+            "launch_buttons": {"binderhub_url": "https://mybinder.org", "notebook_interface": "jupyterlab"},
+        }
+
+
+def _finish(app: Sphinx, page: str, _template: str, context: dict[str, Any], _doctree: object) -> None:
+    for scripts in ("script_files", "css_files"):  # Jupyter Book always adds Thebe, which needs a network and a kernel
+        context[scripts][:] = [s for s in context[scripts] if "thebe" not in f"{s.filename} {s.attributes}".lower()]
+    body = context.get("body", "")
+    context["stamp"] = "" if '<p class="stamp' in body else app.config.infantlib_stamp
+
+    def save(link: re.Match[str]) -> str:
+        name = Path(unescape(link[1])).name
+        target = name if name == _AT_THE_ROOT else f"_downloads/numbers/{page}/{name}"
+        # The mark tells Excel that the text is UTF-8; the scorecard is for programs, which do without.
+        _write(app.outdir / target, (b"" if name == _AT_THE_ROOT else b"\xef\xbb\xbf") + b64decode(link[2]))
+        return f'<a download="{link[1]}" href="{context["pathto"](quote(target), True)}"'
+
+    body, plots = _PLOTLY_FROM_THE_WEB.subn("", _DOWNLOAD.sub(save, body))
+    if plots:
+        _write(app.outdir / "_static/plotly.min.js", (files("plotly") / "package_data/plotly.min.js").read_bytes())
+        app.add_js_file("plotly.min.js")
+    context["body"] = body
+
+
+def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+
+
+def connect(app: Sphinx) -> None:
+    app.connect("config-inited", _link_repository)
+    app.connect("html-page-context", _finish, priority=400)
