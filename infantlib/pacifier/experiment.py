@@ -1,0 +1,139 @@
+"""What the pacifier studies have in common: a protocol, a learner, and two ages."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any, Self
+
+import pandas as pd
+import xarray as xr
+from pydantic import model_validator
+
+from infantlib.pacifier import session, summary
+from infantlib.pacifier.infant import AGES, EMBODIED, RELEASED, Factors, Infant, Learner, Reading, Signal
+from infantlib.pacifier.protocol import ORDERS, SIX_PHASES, THRESHOLD, Condition, Order, Protocol
+from infantlib.pacifier.sac import SAC
+from infantlib.pacifier.ssl import SSL
+from infantlib.running.chunks import Cohort
+from infantlib.settings import Source, setting
+from infantlib.study import Study
+
+_LEARNER, _READING, _MEASURED = "What chooses the commands.", "How the paper is read.", "The signal that is measured."
+
+
+class Experiment(Study):
+    """Infants who go through a protocol. The learner is the released program's, unless another is given."""
+
+    phases: tuple[Condition, ...] = setting(
+        SIX_PHASES, "The phases. The other order swaps analog and non-analog.", "paper", min_length=1
+    )
+    phase_steps: tuple[int, ...] = setting((900,), "Steps of 0.1 s in every phase, or in each.", "paper", min_length=1)
+    threshold: float = setting(THRESHOLD, "Pressure that makes a sound, in model units (1 is 0.6 psi).", "released")
+    orders: tuple[Order, ...] = setting(ORDERS, "First sounds, shared out evenly.", "paper", min_length=1, max_length=2)
+    learner: Learner = setting(SSL(), _LEARNER, "released")
+    reading: Reading = setting(RELEASED, _READING, "released")
+    measured: Signal = setting("command", _MEASURED, "released")
+
+    @property
+    def protocol(self) -> Protocol:
+        return Protocol.of(self.phases, self.phase_steps, self.threshold)
+
+    def cohorts(self) -> list[Cohort[Infant]]:
+        """Who takes part."""
+        raise NotImplementedError
+
+    def group(
+        self, factors: Factors, size: int, family: str, labels: Mapping[str, Any], **changes: Any
+    ) -> list[Cohort[Infant]]:
+        """``size`` alike infants, shared between the orders. ``changes`` are to other settings of :class:`Infant`."""
+        settings: dict[str, Any] = {"factors": factors, "reading": self.reading, "learner": self.learner}
+        settings |= {"passes": getattr(self, "passes", 1), **changes}
+        protocols = self._protocols()
+        return [
+            Cohort(Infant(**{"protocol": protocol, **settings}), count, {**labels, "first": first}, f"{family}/{first}")
+            for place, (first, protocol) in enumerate(protocols.items())
+            if (count := len(range(place, size, len(protocols))))
+        ]
+
+    def run(self) -> xr.Dataset:
+        """Each infant's last pass."""
+        return self.simulate(session.LAST_PASS, self.cohorts())
+
+    def measures(self) -> pd.DataFrame:
+        return summary.as_table(summary.summarise(self.run()), self.measured)
+
+    def _protocols(self) -> dict[Order, Protocol]:
+        return _in_orders(self.phases, self.phase_steps, self.threshold, self.orders)
+
+    @model_validator(mode="after")
+    def _protocol_is_valid(self) -> Self:
+        self._protocols()
+        return self
+
+
+@cache
+def _in_orders(
+    phases: Sequence[Condition], steps: Sequence[int], threshold: float, orders: Sequence[Order]
+) -> dict[Order, Protocol]:
+    return {first: Protocol.of(phases, steps, threshold).starting_with(first) for first in orders}
+
+
+class Summarised(Experiment):
+    """An experiment too large to keep its runs: the workers return measures."""
+
+    def run(self) -> xr.Dataset:
+        """Each infant's measures."""
+        return self.simulate(summary.SUMMARISED, self.cohorts())
+
+    def measures(self) -> pd.DataFrame:
+        return summary.as_table(self.run(), self.measured)
+
+
+class Reinforced(Experiment):
+    """An experiment on the reinforcement learner, as we read the paper's text."""
+
+    learner: SAC = setting(SAC(), _LEARNER)
+    reading: Reading = setting(EMBODIED, _READING, "paper")
+    measured: Signal = setting("pressure", _MEASURED, "paper")
+    passes: int = setting(10, "Times through the protocol. The last is reported.", "paper", ge=1)
+
+
+def _by_age(name: str, source: Source) -> Any:
+    values = tuple(dict.fromkeys(getattr(factors, name) for factors in AGES.values()))
+    description = f"{Factors.model_fields[name].description} One value, or a newborn's and a two-month-old's."
+    return setting(values, description, source, min_length=1, max_length=2)
+
+
+class TwoAges(Experiment):
+    """Newborns and two-month-olds."""
+
+    infants: int = setting(20, "Infants of each age.", "paper", ge=1)
+    prediction: tuple[float, ...] = _by_age("prediction", "released")
+    novelty: tuple[float, ...] = _by_age("novelty", "paper")
+    fatigue: tuple[float, ...] = _by_age("fatigue", "released")
+    strength: tuple[float, ...] = _by_age("strength", "released")
+    memory: tuple[int, ...] = _by_age("memory", "paper")
+    sensory_noise: tuple[float, ...] = _by_age("sensory_noise", "released")
+    motor_noise: tuple[float, ...] = _by_age("motor_noise", "released")
+
+    @property
+    def ages(self) -> dict[str, Factors]:
+        return {
+            age: Factors(**{name: getattr(self, name)[place] for name in Factors.model_fields})
+            for age, place in zip(AGES, (0, -1), strict=True)
+        }
+
+    def both_ages(self, labels: Mapping[str, Any], **changes: Any) -> list[Cohort[Infant]]:
+        """A group of each age. The groups of two calls are twins, with the same random draws."""
+        return [
+            cohort
+            for age, factors in self.ages.items()
+            for cohort in self.group(factors, self.infants, age, {**labels, "age": age}, **changes)
+        ]
+
+    def cohorts(self) -> list[Cohort[Infant]]:
+        return self.both_ages({})
+
+    @model_validator(mode="after")
+    def _factors_are_valid(self) -> Self:
+        _ = self.ages
+        return self

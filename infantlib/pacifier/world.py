@@ -1,0 +1,103 @@
+"""The experiment's rules for a batch of infants: from an intended pressure to a sound, a memory and a cost."""
+
+import math
+
+import numpy as np
+
+from infantlib.pacifier.infant import Infant, Outcome
+from infantlib.pacifier.mouth import Mouths
+from infantlib.pacifier.protocol import CONDITIONS
+from infantlib.running.chunks import Chunk
+
+HIGHEST_PITCH = 400.0  # Hz, at a sound of 1; from the released program
+HABIT_FREQUENCY = 0.1  # radians a step; from the released program
+_ANALOG, _NON_ANALOG = CONDITIONS.index("analog"), CONDITIONS.index("non-analog")
+
+
+def habit(step: int) -> float:
+    """The resting rhythm of sucking, from 0 to 1. An infant's strength scales it."""
+    return (math.sin(HABIT_FREQUENCY * step) + 1) / 2
+
+
+class Pacifiers:
+    """A batch of pacifiers. A non-analog sound goes on for ``linger`` steps below the threshold."""
+
+    def __init__(self, threshold: np.ndarray, linger: np.ndarray) -> None:
+        self._threshold, self._linger, self._left = threshold, linger, linger.copy()
+
+    def sound(self, condition: np.ndarray, pressure: np.ndarray, tone: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The pitch, which is 0 for silence, and its slope with respect to ``pressure``. ``tone`` is a random pitch."""
+        pressed = pressure > self._threshold
+        follows = pressed & (condition == _ANALOG)
+        random = (condition == _NON_ANALOG) & (pressed | (self._left > 0))
+        self._left -= random
+        np.copyto(self._left, self._linger, where=random & pressed)
+        return follows * pressure + random * tone, follows
+
+
+class World:
+    """Infants with equal memory and phase lengths, stepped together. The protocol repeats when it ends."""
+
+    def __init__(self, chunk: Chunk[Infant]) -> None:
+        first = chunk.settings[0]
+        self.steps = 0
+        self.memory = chunk.streams("memory").uniform(first.factors.memory).astype(np.float32)
+        self._phase = first.protocol.phase_of_step()
+        self._conditions = chunk.each(lambda infant: infant.protocol.codes, np.int8).T.copy()
+        self._noise, self._mouth_noise = chunk.streams("noise"), chunk.streams("mouth")
+        self._mouths = Mouths(chunk.each(lambda infant: infant.reading.gain == "text", bool))
+        self._pacifiers = Pacifiers(
+            chunk.each(lambda infant: infant.protocol.threshold, float),
+            chunk.each(lambda infant: infant.reading.linger, int),
+        )
+        self._strength = chunk.each(lambda infant: infant.factors.strength, float)
+        self._motor_noise = chunk.each(lambda infant: infant.factors.motor_noise, float)
+        self._sensory_noise = chunk.each(lambda infant: infant.factors.sensory_noise, float)
+        self._mouth_sounds = chunk.each(lambda infant: infant.reading.sound_from == "pressure", bool)
+        self._mouth_tires = chunk.each(lambda infant: infant.reading.fatigue_on == "pressure", bool)
+        self._predicts_sound = chunk.each(lambda infant: infant.reading.predicts == "sound", bool)
+        self._hears_noise = chunk.each(lambda infant: infant.reading.hearing == "noisy", bool)
+        self._differentiable = ~self._mouth_sounds | chunk.each(lambda infant: infant.reading.through_mouth, bool)
+
+    @property
+    def condition(self) -> np.ndarray:
+        """Each infant's context in the coming step, as a place in ``CONDITIONS``."""
+        return self._conditions[self._phase[self.steps % len(self._phase)]]
+
+    def step(self, intended: np.ndarray) -> Outcome:
+        """Advance by 0.1 s."""
+        condition = self.condition
+        slip, tone, mishearing = self._noise.uniform(3).T
+        command = intended + self._motor_noise * (2 * slip - 1)
+        pressure = self._mouths.step(command, self._mouth_noise.normal(3))
+        sensed = np.where(self._mouth_sounds, np.minimum(pressure, 1), command)
+        sound, slope = self._pacifiers.sound(condition, sensed, tone)
+
+        before, self.memory = self.memory, np.empty_like(self.memory)
+        self.memory[:, :-1] = before[:, 1:]
+        self.memory[:, -1] = sound + self._sensory_noise * np.where(self._hears_noise, 2 * mishearing - 1, 1)
+        effort = np.where(self._mouth_tires, pressure, command) - self._strength * habit(self.steps)
+        target = np.where(self._predicts_sound, sound, pressure / HIGHEST_PITCH * (condition > 0))
+        self.steps += 1
+        return Outcome(
+            command, pressure, sound, slope & self._differentiable, sound - before[:, -1], effort, target, self.memory
+        )
+
+
+class Motives:
+    """The two terms of the loss that the world decides. The third, prediction, needs a learner's own model."""
+
+    def __init__(self, chunk: Chunk[Infant]) -> None:
+        self._novelty = chunk.each(lambda infant: infant.factors.novelty, float)
+        self._fatigue = chunk.each(lambda infant: infant.factors.fatigue, float)
+        self._felt_fatigue = self._fatigue * chunk.each(
+            lambda infant: infant.reading.fatigue_on == "command" or infant.reading.through_mouth
+        )
+
+    def cost(self, outcome: Outcome) -> np.ndarray:
+        """novelty · (1 − change²) + fatigue · effort²"""
+        return self._novelty * (1 - outcome.change**2) + self._fatigue * outcome.effort**2
+
+    def slope(self, outcome: Outcome) -> np.ndarray:
+        """The derivative of the cost with respect to the command."""
+        return 2 * (self._felt_fatigue * outcome.effort - self._novelty * outcome.change * outcome.slope)
