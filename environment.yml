@@ -10,5 +10,5 @@ dependencies:
   - pip:
       - --constraint requirements.txt
       - --editable .[book,cluster]
-      - jupyterlab>=4,<5
-      - jupyterlab-myst>=2.4,<3
+      - jupyterlab>=4.5,<4.6 # later ones do not load this jupyterlab-myst
+      - jupyterlab-myst==2.7.0

@@ -18,7 +18,8 @@ class Parameters:
 
     def __init__(self, values: Mapping[str, Any]) -> None:
         self.sections = {name: value for name, value in values.items() if isinstance(value, dict)}
-        self.flat = _given({name: value for name, value in values.items() if name not in self.sections})
+        self._flat_names = [name for name in values if name not in self.sections]
+        self.flat = _given({name: values[name] for name in self._flat_names})
         common = Study(**{name: value for name, value in self.flat.items() if name in Study.model_fields})
         self.scale, self.seed = common.scale, common.seed
 
@@ -52,11 +53,11 @@ class Parameters:
         for name in self.sections:
             if name not in sections:
                 raise unknown_name("study", name, sections)
-        for name in self.flat:
-            if name in sections and name not in names:
-                raise SettingError(f"{name} = {self.flat[name]!r}: a study's section holds 'name: value' pairs.")
-            if name not in names:
+        for name in self._flat_names:
+            if name not in names and name not in sections:
                 raise unknown_name("parameter", name, names)
+            if name not in names and name in self.flat:
+                raise SettingError(f"{name} = {self.flat[name]!r}: a study's section holds 'name: value' pairs.")
         for study in studies:
             self.study(study)
 

@@ -1,7 +1,7 @@
 """Deciding claims. Chapters, the scorecard and the front page all get their verdicts here."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import get_args
 
@@ -53,6 +53,12 @@ class Scorecard:
             numbers = (finding.published, finding.ours.value, finding.ours.low, finding.ours.high)
             rows.append((claim.id, claim.text, claim.basis, claim.criterion, *numbers, finding.verdict))
         return pd.DataFrame(rows, columns=COLUMNS)
+
+    def headline(self, papers: Mapping[str, Sequence[Claim]]) -> str:
+        """A paragraph of Markdown for each paper."""
+        return "\n\n".join(
+            f"**{paper}.** Of {len(claims)} claims, {self.tally(claims)}." for paper, claims in papers.items()
+        )
 
     def tally(self, claims: Iterable[Claim]) -> str:
         """The verdicts in words, such as "3 hold and 1 fails"."""

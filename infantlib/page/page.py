@@ -18,7 +18,6 @@ from infantlib.page import cells, media, tables
 from infantlib.parameters import Parameters, T, field_names
 from infantlib.running import cache
 from infantlib.scorecard import Scorecard
-from infantlib.settings import unknown_name
 from infantlib.study import Study
 
 
@@ -42,8 +41,6 @@ class Page:
                 from infantlib.catalogue import STUDIES  # slow, and only a whole book's file needs it
 
                 known = (*studies, *STUDIES)
-            elif value is None and name not in allowed:
-                raise unknown_name("parameter", name, allowed)
         self._own = {name: values[name] for name in defaults if name not in fields}
         self.parameters = Parameters({name: value for name, value in values.items() if name not in self._own})
         self.parameters.check(known, allowed)
@@ -115,13 +112,21 @@ class Page:
         """Claims with their verdicts. ``linked`` adds links to their chapters."""
         display(HTML("\n".join(tables.verdict(claim, self.finding(claim), linked=linked) for claim in claims)))
 
+    def overview(self, *claims: Claim) -> None:
+        """Claims and verdicts in brief, linked to :meth:`verdicts` on the same page."""
+        display(HTML(tables.overview({claim: self.finding(claim) for claim in claims})))
+
+    def download(self, frame: pd.DataFrame, *, name: str) -> None:
+        """A link to a table, as ``name.csv``."""
+        display(HTML(tables.download(frame, name)))
+
     def source(self, code: Any) -> None:
         """The source of a library function or class."""
         self.say(f"````python\n{textwrap.dedent(inspect.getsource(code))}````")
 
     def _caption(self, data: pd.DataFrame, name: str, caption: str) -> None:
         self._block("legend", caption, anchor=f' id="{escape(name)}"')
-        display(HTML(tables.download(data, name)))
+        self.download(data, name=name)
 
     def _block(self, kind: str, markdown: str, anchor: str = "") -> None:
         self.say(f'<div class="{kind}"{anchor}>\n\n{markdown}\n\n</div>')

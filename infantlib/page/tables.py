@@ -71,6 +71,17 @@ def verdict(claim: Claim, finding: Finding, *, linked: bool = False) -> str:
     )
 
 
+def overview(findings: Mapping[Claim, Finding]) -> str:
+    """A line for each claim, linked to its evidence further down the page."""
+    rows = "".join(
+        f'<tr data-verdict="{finding.verdict}"><td class="number"><a href="#{escape(claim.id)}">{escape(claim.id)}</a>'
+        f'</td><td>{escape(claim.text)}</td><td><b class="verdict">{finding.verdict}</b></td></tr>\n'
+        for claim, finding in findings.items()
+    )
+    head = '<tr><th scope="col">Id</th><th scope="col">Claim</th><th scope="col">Verdict</th></tr>'
+    return f'<div class="results overview {_TEXT_ONLY}"><table><thead>{head}</thead><tbody>{rows}</tbody></table></div>'
+
+
 def stamp(scale: str, seed: int, changed: Mapping[str, Any]) -> str:
     """What made a page."""
     lines = [f"Scale <b>{scale}</b> · seed <b>{seed}</b> · infantlib <b>{infantlib.__version__}</b>"]

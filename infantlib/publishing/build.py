@@ -23,20 +23,25 @@ from infantlib.settings import SettingError
 _log = logging.getLogger(__name__)
 
 
+def chapter_sources(app: Sphinx) -> dict[str, Path]:
+    """The notebooks in the table of contents."""
+    sources = {name: Path(app.srcdir, f"{name}.ipynb") for name in app.config.external_site_map}
+    return {name: source for name, source in sources.items() if source.is_file()}
+
+
 class Build:
     """One run of the book."""
 
     def configure(self, app: Sphinx, config: Config) -> None:
         """Find the chapters in the table of contents, and check the parameters."""
         os.environ["INFANTLIB_BUILD"] = uuid4().hex  # kernels inherit it, and so share this build's runs
-        sources = {name: app.srcdir / f"{name}.ipynb" for name in config.external_site_map}
         self.chapters = {
             name: Chapter(source, Path(app.outdir.parent, "executed", f"{name}.ipynb"))
-            for name, source in sources.items()
-            if source.is_file()
+            for name, source in chapter_sources(app).items()
         }
         file = os.environ.get("INFANTLIB_PARAMS")
         try:
+            self.reuse = reuse_requested()
             values = read_file(Path(file).expanduser()) if file else {}
             self.edition = Edition(values, [chapter.defaults for chapter in self.chapters.values()])
         except SettingError as error:
@@ -50,7 +55,7 @@ class Build:
             chapter, start = self.chapters[name], time.perf_counter()
             parameters = self.edition.for_chapter(chapter.defaults)
             try:
-                reused = chapter.run(parameters, app.srcdir / "data", reuse=reuse_requested())
+                reused = chapter.run(parameters, app.srcdir / "data", reuse=self.reuse)
             except PapermillExecutionError as error:
                 cause = "" if error.ename == SettingError.__name__ else "\n".join([*error.traceback, ""])
                 plain = re.sub(r"\x1b\[[\d;]*m", "", cause)
@@ -61,7 +66,7 @@ class Build:
 
     def outdated(self, app: Sphinx, env: BuildEnvironment, *_changes: set[str]) -> list[str]:
         """Sphinx would skip a page whose source is unchanged, and forget its warnings."""
-        return [name for name in env.found_docs if name in self.chapters or not reuse_requested()]
+        return [name for name in env.found_docs if name in self.chapters or not self.reuse]
 
     def read(self, app: Sphinx, name: str, source: list[str]) -> None:
         """Hand Sphinx the executed notebook in place of its source."""

@@ -31,8 +31,7 @@ class Chapter:
     def __init__(self, source: Path, kept: Path) -> None:
         self.notebook = load_notebook_node(nbformat.read(source, as_version=4))
         self.kept = kept
-        declaring = [cell.source for cell in self.notebook.cells if "parameters" in cell.metadata.tags]
-        self.defaults = cells.evaluate(declaring[0], {}) if declaring else {}
+        self.defaults = cells.evaluate(parameters_cell(self.notebook), {})
 
     def run(self, parameters: Mapping[str, Any], data: Path, *, reuse: bool) -> bool:
         """Fill in the notebook's outputs, and return whether they are an earlier build's. The source is not touched."""
@@ -87,6 +86,11 @@ class Chapter:
         sources = [cell.source for cell in _code(self.notebook)]
         named = sorted({path for source in sources for path in _files_named(source)})
         return hashlib.sha256(repr([sources, installation(), [*map(_digest, [data, *named])]]).encode()).hexdigest()
+
+
+def parameters_cell(notebook: NotebookNode) -> str:
+    """The source of the cell that declares a chapter's parameters."""
+    return next((cell.source for cell in notebook.cells if "parameters" in cell.metadata.get("tags", ())), "")
 
 
 @cache

@@ -5,12 +5,15 @@ import pkgutil
 from collections.abc import Iterator
 from typing import Any
 
+import nbformat
 from docutils import nodes
 from pydantic.fields import FieldInfo
 from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 
 from infantlib.page.tables import setting_text
+from infantlib.publishing.build import chapter_sources
+from infantlib.publishing.chapter import parameters_cell
 from infantlib.settings import Settings
 from infantlib.study import SCALES, Study
 from infantlib.text import escape_markdown
@@ -44,6 +47,17 @@ class StudyParameters(SphinxDirective):
         return self.parse_text_to_nodes("\n".join(lines), allow_section_headings=True)
 
 
+class ChapterParameters(SphinxDirective):
+    """``{chapter-parameters}``: each chapter's parameters cell."""
+
+    def run(self) -> list[nodes.Node]:
+        blocks = []
+        for name, source in chapter_sources(self.env.app).items():
+            self.env.note_dependency(str(source))
+            blocks.append(f"{{doc}}`/{name}`\n```python\n{parameters_cell(nbformat.read(source, 4))}\n```")
+        return self.parse_text_to_nodes("\n\n".join(blocks))
+
+
 class Modules(SphinxDirective):
     """``{modules} package``: a section for each of a package's modules."""
 
@@ -72,5 +86,6 @@ def _list_settings(_app: Sphinx, what: str, _name: str, documented: Any, _option
 def connect(app: Sphinx) -> None:
     app.setup_extension("sphinx.ext.autodoc")
     app.add_directive("study-parameters", StudyParameters)
+    app.add_directive("chapter-parameters", ChapterParameters)
     app.add_directive("modules", Modules)
     app.connect("autodoc-process-docstring", _list_settings)

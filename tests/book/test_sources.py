@@ -1,0 +1,80 @@
+"""What every chapter's source keeps to."""
+
+from pathlib import Path
+
+import nbformat
+import papermill
+import pytest
+import yaml
+
+import infantlib
+from infantlib.catalogue import CLAIMS, STUDIES
+from infantlib.page import cells
+from infantlib.parameters import field_names
+from infantlib.publishing.chapter import parameters_cell
+
+ROOT = Path(__file__).parents[2]
+NOTEBOOKS = sorted(path for path in (ROOT / "book").rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts)
+CHAPTERS = [path for path in NOTEBOOKS if path.parent.name != "book"]
+
+
+def name_of(path):
+    return path.relative_to(ROOT / "book").with_suffix("").as_posix()
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=name_of)
+def test_a_notebook_is_clean_and_its_parameters_are_live(path):
+    notebook = nbformat.read(path, 4)
+    nbformat.validate(notebook)
+    assert notebook.metadata.kernelspec.name == "python3"
+    assert not any(cell.get("outputs") for cell in notebook.cells)
+    assert f"book/{name_of(path)}\n" in (ROOT / "_toc.yml").read_text()
+
+    defaults = cells.evaluate(parameters_cell(notebook), {})
+    assert list(defaults.items())[:2] == [("scale", None), ("seed", 0)]
+    documented = papermill.inspect_notebook(str(path))
+    assert [name for name in defaults if documented.get(name, {}).get("help")] == list(defaults)
+    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    for name, default in list(defaults.items())[2:]:
+        # Any other default for a study's field would part the chapter from the scorecard.
+        assert (name in field_names(STUDIES) and default is None) or f'"{name}"' in code, name
+
+
+@pytest.mark.parametrize("path", CHAPTERS, ids=name_of)
+def test_a_chapter_has_two_folded_solutions(path):
+    notebook = nbformat.read(path, 4)
+    assert sum("hide-cell" in cell.metadata.get("tags", ()) for cell in notebook.cells) >= 2
+
+
+def test_every_claim_is_scored_once():
+    ids = [claim.id for claim in CLAIMS]
+    both_learners = {f"S{number}-{learner}" for number in range(2, 10) for learner in ("SSL", "RL")}
+    assert len(ids) == len(set(ids))
+    assert set(ids) >= {"S1", *both_learners, *(f"S{n}" for n in range(10, 18))}
+    assert {id.partition("-")[0] for id in ids} >= {f"A{number}" for number in range(1, 18)}
+    assert {study for claim in CLAIMS for study in claim.studies} <= set(STUDIES)
+
+
+def test_papermill_can_assign_every_study_a_section():
+    names = [study.name for study in STUDIES]
+    assert len(names) == len(set(names))
+    assert all(name.isidentifier() for name in names)
+
+
+def test_citation_has_the_package_version():
+    assert yaml.safe_load((ROOT / "CITATION.cff").read_text())["version"] == infantlib.__version__
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=name_of)
+def test_another_seed_changes_the_figures_and_the_sentences(path, tmp_path, monkeypatch):
+    def outputs(seed):
+        notebook = papermill.execute_notebook(path, None, {"scale": "quick", "seed": seed}, cwd=tmp_path)
+        shown = [output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", ())]
+        numbers = [data["text/html"] for data in shown if "download=" in data.get("text/html", "")]
+        return numbers, [data["text/markdown"] for data in shown if "text/markdown" in data]
+
+    monkeypatch.setenv("INFANTLIB_REUSE", "1")
+    (numbers, sentences), (other_numbers, other_sentences) = outputs(0), outputs(1)
+    assert numbers != other_numbers
+    assert sentences != other_sentences or path.stem == "scorecard"  # whose quick verdicts cannot change

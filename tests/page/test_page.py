@@ -1,0 +1,166 @@
+"""Pages, in a real IPython shell, with their cells run as papermill would run them."""
+
+import io
+import re
+from base64 import b64decode
+
+import numpy as np
+import pandas as pd
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
+from markdown_it import MarkdownIt
+from papermill.translators import PythonTranslator
+from traitlets.config import Config
+
+from infantlib import statistics, style
+from infantlib.page import Page, tables
+from infantlib.running import cache
+from infantlib.settings import SettingError, setting
+from infantlib.study import Study
+from infantlib.text import escape_markdown
+
+PARAMETERS = """
+scale = None
+seed = 0
+infants = None
+rate = None
+memories = None
+noisy = None
+column = "time"
+lost = ["", "-"]
+strict = False
+"""
+
+
+class Toy(Study):
+    name = "toy"
+    infants: int = setting(20, "Infants.", ge=1)
+    rate: float = setting(0.1, "A rate.", gt=0)
+    memories: tuple[int, ...] = setting((1, 5), "Sounds.")
+    noisy: bool = setting(False, "A switch.")
+    steps: int = setting(100, "A field that the chapter does not list.")
+
+
+@pytest.fixture
+def shell(tmp_path, monkeypatch):
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    monkeypatch.setattr(cache, "reused", set())
+    shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
+    shell.push({"Page": Page, "Toy": Toy})
+    yield shell
+    shell.restore_sys_module_state()
+    InteractiveShell.clear_instance()
+
+
+def run(shell, *cells):
+    """Run cells, and return the HTML that they show."""
+    with capture_output() as captured:
+        for cell in cells:
+            shell.run_cell(cell, store_history=True).raise_error()
+    return "\n".join(output.data.get("text/html", "") for output in captured.outputs)
+
+
+def open_page(shell, given, then="page = Page(globals(), Toy)"):
+    html = run(shell, PARAMETERS, PythonTranslator.codify(given), then)
+    return shell.user_ns["page"], html
+
+
+def test_command_line_text_means_what_the_user_meant(shell):
+    given = {"memories": "[2, 3]", "rate": "1e-3", "noisy": "true", "column": 7, "lost": "NA, 0", "strict": "true"}
+    page, _ = open_page(shell, given)
+    assert page.study(Toy) == Toy(memories=(2, 3), rate=0.001, noisy=True)
+    assert [page.parameter(name) for name in ("column", "lost", "strict")] == ["7", ["NA", "0"], True]
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"infant": 3}, "Unknown parameter 'infant'. Did you mean 'infants'?"),
+        ({"infant": None}, "Did you mean 'infants'?"),
+        ({"colum": "t"}, "Did you mean 'column'?"),
+        ({"steps": 3}, "Unknown parameter 'steps'"),
+        ({"infants": 0}, "Allowed: at least 1"),
+        ({"rate": float("nan")}, "finite"),
+        ({"scale": "quik"}, "Did you mean 'quick'?"),
+        ({"strict": "perhaps"}, "strict = 'perhaps'"),
+        ({"toy": {"step": 3}}, "Did you mean 'steps'?"),
+        ({"toys": {"steps": 3}}, "Unknown study 'toys'. Did you mean 'toy'?"),
+        ({"infants": {"steps": 3}}, "infants"),
+    ],
+)
+def test_a_bad_parameter_stops_the_page_with_one_line(shell, given, message):
+    with pytest.raises(SettingError, match=re.escape(message)) as raised:
+        open_page(shell, given)
+    assert "\n" not in str(raised.value)
+
+
+def test_a_section_wins_over_the_cell_even_when_an_import_takes_its_name(shell):
+    then = "import os as toy, os as infants\npage = Page(globals(), Toy)"
+    page, html = open_page(shell, {"infants": 4, "toy": {"seed": 7, "steps": 9}}, then)
+    assert page.study(Toy) == Toy(infants=4, seed=7, steps=9)
+    assert re.findall("<mark>(.*?)</mark>", html) == ["toy.seed = 7", "infants = 4", "toy.steps = 9"]
+
+
+def test_a_page_for_the_whole_book_takes_any_field(shell):
+    page, _ = open_page(shell, {"steps": 3}, "page = Page(globals(), Toy, whole_book=True)")
+    assert page.study(Toy).steps == 3
+
+
+def test_a_reader_can_edit_the_cell_and_run_again(shell):
+    open_page(shell, {"infants": 4})
+    run(shell, PARAMETERS.replace("infants = None", "infants = 6"), "rate = 0.5", "page = Page(globals(), Toy)")
+    assert shell.user_ns["page"].study(Toy) == Toy(infants=6, rate=0.5)
+
+
+def test_the_stamp_tells_of_the_quick_scale_and_of_reuse(shell, monkeypatch):
+    assert tables.TOO_SMALL not in open_page(shell, {})[1]
+    monkeypatch.setenv("INFANTLIB_SCALE", "quick")
+    _, html = open_page(shell, {})
+    assert tables.TOO_SMALL in html
+    assert tables.REUSED not in html + run(shell, "pass")
+    cache.reused.add("a chunk")
+    assert tables.REUSED in run(shell, "pass")
+    assert not run(shell, "pass")
+
+
+def downloaded(html):
+    return pd.read_csv(io.BytesIO(b64decode(re.search('base64,(.*?)"', html)[1])))
+
+
+def test_a_download_has_unrounded_numbers_intervals_and_the_index():
+    estimate = statistics.mean([1, 2, 4])
+    frame = pd.DataFrame({"effect": [estimate], "share": [-1 / 3]}, index=pd.Index(["2mo"], name="age"))
+    expected = {
+        "age": "2mo",
+        "effect": 7 / 3,
+        "effect low": estimate.low,
+        "effect high": estimate.high,
+        "share": -1 / 3,
+    }
+    assert downloaded(tables.download(frame, "x")).iloc[0].to_dict() == pytest.approx(expected)
+    assert "2.33 [−1.46, 6.13]" in tables.table(frame)
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-A1", "@SUM(A1)", " =1"])
+@pytest.mark.parametrize("dtype", [object, "str", "category"])
+def test_text_is_no_formula_in_a_spreadsheet(text, dtype):
+    saved = downloaded(tables.download(pd.DataFrame({text: pd.Series([text], dtype=dtype), "n": [-2]}), "x"))
+    assert saved.to_dict("list") == {f"'{text}": [f"'{text}"], "n": [-2]}
+
+
+def test_text_stays_text_in_tables_sentences_and_figures():
+    text = r"<b>P_1_</b> $\nonsense$ *x* [a](b) {doc}`c` &amp;"
+    assert "<b>" not in tables.table(pd.DataFrame({text: [text]}))
+    tokens = MarkdownIt().parseInline(escape_markdown(text))[0].children
+    assert [(token.type, token.content) for token in tokens] == [("text", text)]
+    figure, axes = style.subplots()
+    axes.set_title(style.label(text))
+    figure.canvas.draw()  # a formula with an unknown symbol would raise
+    assert np.asarray(figure.canvas.buffer_rgba()).std() > 0
+
+
+def test_names_keep_their_colours_and_newcomers_get_their_own():
+    colours = style.palette(["mine", "gamma-progress", "animate", "yours", "mine"])
+    assert colours["gamma-progress"] == style.colour("gamma-progress")
+    assert len(set(colours.values())) == 4

@@ -1,0 +1,175 @@
+"""The build, on a book of one tiny chapter."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from papermill.exceptions import PapermillExecutionError
+
+from infantlib.catalogue import STUDIES
+from infantlib.page.tables import REUSED, TOO_SMALL
+from infantlib.parameters import Parameters
+from infantlib.publishing.chapter import Chapter
+from infantlib.publishing.edition import Edition, read_file
+from infantlib.publishing.site import web_address
+from infantlib.settings import SettingError
+
+ROOT = Path(__file__).parents[2]
+DECLARED = {"scale": None, "seed": 0, "infants": None, "path": "a.csv"}
+
+
+def write_chapter(path, code, text="# Tiny"):
+    parameters = new_code_cell("scale = None\nseed = 0\nword = 'default'", metadata={"tags": ["parameters"]})
+    metadata = {
+        "kernelspec": {"name": "python3", "language": "python", "display_name": "Python"},
+        "language_info": {"name": "python"},
+    }
+    nbformat.write(
+        new_notebook(cells=[new_markdown_cell(text), parameters, new_code_cell(code)], metadata=metadata), path
+    )
+
+
+def test_a_chapter_is_reused_only_when_asked_and_nothing_but_its_text_has_changed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    source, kept, data = Path("tiny.ipynb"), Path("kept.ipynb"), Path("data")
+    data.mkdir()
+    Path("mine.csv").write_text("1")
+    Path("mine.py").write_text("")
+    code = "import mine\nprint(open(word).read())"
+
+    def run(*, reuse=True, **parameters):
+        chapter = Chapter(source, kept)
+        reused = chapter.run({"word": "mine.csv", **parameters}, data, reuse=reuse)
+        return reused, chapter.notebook.cells[-1].outputs[0].text.strip()
+
+    write_chapter(source, code)
+    assert run() == (False, "1")
+    write_chapter(source, code, "# Another title")
+    assert run() == (True, "1")
+    assert run(reuse=False) == (False, "1")
+    Path("mine.csv").write_text("2")
+    assert run() == (False, "2")
+    for changed in (Path("mine.py"), data / "example.csv", kept):
+        changed.write_text("# changed")
+        assert run() == (False, "2")
+    assert run(seed=1) == (False, "2")
+    monkeypatch.setattr("infantlib.publishing.chapter.installation", lambda: "an edited library")
+    assert run(seed=1) == (False, "2")
+
+    write_chapter(source, "1 / 0")
+    for _ in range(2):
+        with pytest.raises(PapermillExecutionError):
+            run()
+
+
+def test_a_book_takes_parameters_says_when_it_reuses_and_survives_a_failure(tmp_path):
+    root = tmp_path / "un livre d’été"
+    (root / "book").mkdir(parents=True)
+    for part in ("_static", "_templates"):
+        shutil.copytree(ROOT / "book" / part, root / "book" / part)
+    shutil.copy(ROOT / "_config.yml", root)
+    shutil.copy(ROOT / "book/references.bib", root / "book")
+    (root / "_toc.yml").write_text("format: jb-book\nroot: book/still\nchapters: [file: book/tiny]")
+    (root / "book/still.md").write_text("# Still")
+    (root / "mine.yml").write_text("seed: 3\nword: chosen")
+    chapter, page = root / "book/tiny.ipynb", root / "_build/html/book/tiny.html"
+    code = """
+import os, pandas
+from infantlib.page import Page
+page = Page(globals())
+page.download(pandas.DataFrame({page.parameter("word"): [os.environ["INFANTLIB_BUILD"]]}), name="numbers")
+"""
+
+    def build(**variables):
+        command = [Path(sys.executable).with_name("jupyter-book"), "build", "-W", "."]
+        environment = os.environ | {f"INFANTLIB_{name}": value for name, value in variables.items()}
+        return subprocess.run(command, cwd=root, env=environment, capture_output=True, text=True)
+
+    def download():
+        return (root / "_build/html/_downloads/numbers/book/tiny/numbers.csv").read_text("utf-8-sig").split()
+
+    write_chapter(chapter, code)
+    written = chapter.read_bytes()
+    assert build(PARAMS="mine.yml", SCALE="quick", BUILD="stale").returncode == 0
+    assert chapter.read_bytes() == written
+    for html in (page.read_text(), page.with_name("still.html").read_text()):
+        assert re.findall("<mark>(.*?)</mark>", html) == ["seed = 3", "word = chosen"]
+        assert TOO_SMALL in html
+        assert "mybinder" not in html
+        assert "btn-source-repository-button" not in html
+    first = download()
+    assert first[0] == "chosen"
+    assert first[1] != "stale"
+
+    write_chapter(chapter, code, "# Retitled")
+    subprocess.run(["git", "init", "-q", "-b", "trunk"], cwd=root, check=True)
+    subprocess.run(["git", "remote", "add", "origin", "git@github.com:a-lab/a-book.git"], cwd=root, check=True)
+    assert build(PARAMS="mine.yml", SCALE="quick", REUSE="1").returncode == 0
+    assert download() == first
+    for expected in ("Retitled", REUSED, "mybinder.org/v2/gh/a-lab/a-book/trunk?urlpath=lab/tree/book/tiny.ipynb"):
+        assert expected in page.read_text()
+
+    assert build(REUSE="1").returncode == 0
+    assert download()[0] == "default"
+    standard = page.read_text()
+    assert not any(mark in standard + page.with_name("still.html").read_text() for mark in (TOO_SMALL, REUSED, "<mark"))
+
+    write_chapter(chapter, "1 / 0")
+    failed = build()
+    assert failed.returncode == 1
+    assert "book/tiny failed. ZeroDivisionError" in failed.stderr
+    assert page.read_text() == standard
+
+
+def test_every_chapter_gets_the_same_studies_whatever_it_lists():
+    sized = next(study for study in STUDIES if "infants" in study.model_fields)
+    values = {"scale": "quick", "seed": 2, "infants": 6, "path": "b.csv", sized.name: {"infants": 10, "seed": 5}}
+    edition = Edition(values, [DECLARED])
+    for declared in (DECLARED, ["scale", "seed"]):
+        given = edition.for_chapter(declared)
+        assert ("path" in given) == ("path" in declared)
+        assert Parameters(given).study(sized) == sized(scale="quick", infants=10, seed=5)
+        assert [*map(Parameters(given).study, STUDIES)] == [*map(Parameters(values).study, STUDIES)]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("infnts: 3", "Did you mean 'infants'?"),
+        ("infnts:", "Did you mean 'infants'?"),
+        ("infants: 0", "at least"),
+        ("pth: b.csv", "Did you mean 'path'?"),
+        ("path: [a, b]", "path = "),
+        (f"{STUDIES[0].name}s: {{seed: 1}}", f"Did you mean '{STUDIES[0].name}'?"),
+        (f"{STUDIES[0].name}: {{sed: 1}}", "Did you mean 'seed'?"),
+        (f"{STUDIES[0].name}: {{scale: quick}}", "for all studies at once"),
+        (f"{STUDIES[0].name}: 3", "'name: value' pairs"),
+        ("- infants", "'name: value' pairs"),
+        ("infants: [3", "Cannot read"),
+    ],
+)
+def test_a_bad_parameter_file_is_refused_in_one_line(tmp_path, text, message):
+    (tmp_path / "mine.yml").write_text(text)
+    with pytest.raises(SettingError, match=re.escape(message)) as raised:
+        Edition(read_file(tmp_path / "mine.yml"), [DECLARED])
+    assert "\n" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("remote", "address"),
+    [
+        ("git@github.com:a/b.git", "https://github.com/a/b"),
+        ("https://user:token@github.com/a/b.js", "https://github.com/a/b.js"),
+        ("ssh://git@gitlab.com:22/a/b.git", "https://gitlab.com/a/b"),
+        ("/home/a/github.com/a/b", None),
+        ("", None),
+    ],
+)
+def test_only_a_public_remote_gives_an_address(remote, address):
+    assert web_address(remote) == address
