@@ -3,7 +3,6 @@
 import inspect
 import textwrap
 from collections.abc import Mapping
-from html import escape
 from typing import Any
 
 import numpy as np
@@ -125,11 +124,12 @@ class Page:
         self.say(f"````python\n{textwrap.dedent(inspect.getsource(code))}````")
 
     def _caption(self, data: pd.DataFrame, name: str, caption: str) -> None:
-        self._block("legend", caption, anchor=f' id="{escape(name)}"')
+        self._block("legend", caption, anchor=name)
         self.download(data, name=name)
 
     def _block(self, kind: str, markdown: str, anchor: str = "") -> None:
-        self.say(f'<div class="{kind}"{anchor}>\n\n{markdown}\n\n</div>')
+        # The book wraps it in a div. JupyterLab would not render the MyST inside one.
+        display(Markdown(markdown), metadata={"infantlib": {"class": kind, "id": anchor}})
 
     def _tell_of_reuse(self, _result: object) -> None:
         if cache.reused and self._stamp != tables.restamped(self._stamp):

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from copy import deepcopy
 from functools import cache
+from html import escape
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
@@ -46,6 +47,7 @@ class Chapter:
             cell.outputs, cell.execution_count = run.outputs, run.execution_count
             _fold(cell)
             for output in cell.outputs:
+                _wrap(output)
                 if reused and "text/html" in output.get("data", ()):
                     output.data["text/html"] = tables.restamped(output.data["text/html"])
         return reused
@@ -113,6 +115,13 @@ def _fold(cell: NotebookNode) -> None:
         what = "this page's parameters" if "parameters" in tags else "a solution"
         cell.metadata.tags = sorted({*tags, "hide-cell"})
         cell.metadata.setdefault("mystnb", {"code_prompt_show": f"Show {what}", "code_prompt_hide": "Hide"})
+
+
+def _wrap(output: NotebookNode) -> None:
+    """Give an answer or a caption the class and anchor that its page asked for."""
+    if wanted := output.get("metadata", {}).get("infantlib"):
+        attributes = " ".join(f'{name}="{escape(value)}"' for name, value in wanted.items() if value)
+        output.data["text/markdown"] = f"<div {attributes}>\n\n{output.data['text/markdown']}\n\n</div>"
 
 
 def _files_named(source: str) -> Iterator[Path]:
