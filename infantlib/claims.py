@@ -59,7 +59,7 @@ def above(ours: Estimate, bound: float = 0, *, published: float | None = None, m
         if ours.high <= bound or (bound - margin < ours.low and ours.high < bound + margin):
             verdict = "fails"
         elif ours.low > bound:
-            same_size = published is None or 1 / SIZE_FACTOR <= ours.value / published <= SIZE_FACTOR
+            same_size = published is None or _same_size(ours.value, published)
             verdict = "holds" if same_size else "direction only"
     return Finding(ours, verdict, published)
 
@@ -92,6 +92,11 @@ def agreed(lead: Finding, *other_readings: Finding) -> Finding:
     if len(verdicts) == 1:
         return lead
     return replace(lead, verdict="direction only" if verdicts == {"holds", "direction only"} else "inconclusive")
+
+
+def _same_size(ours: float, published: float) -> bool:
+    smallest, largest = sorted((published / SIZE_FACTOR, published * SIZE_FACTOR))
+    return smallest <= ours <= largest
 
 
 def _enough(ours: Estimate) -> bool:

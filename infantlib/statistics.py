@@ -41,15 +41,15 @@ def number(value: float, spec: str = "") -> str:
     """A number for a reader: three significant figures unless ``spec`` says otherwise, and a true minus sign."""
     if math.isnan(value):
         return "n/a"
-    return format(value, spec or (",.0f" if abs(value) >= 100 else ".3g")).replace("-", "−")
+    return format(value or abs(value), spec or (",.0f" if abs(value) >= 100 else ".3g")).replace("-", "−")
 
 
 def contrast(groups: Sequence[ArrayLike], weights: Sequence[float]) -> Estimate:
     """A weighted sum of independent groups' means, with Welch's interval. ``n`` is the smallest group's size."""
     samples = [np.asarray(group, float) for group in groups]
     sizes = np.array([len(sample) for sample in samples])
-    if sizes.min() == 0:
-        return Estimate(math.nan, math.nan, math.nan, 0)
+    if sizes.min() == 0 or not all(np.isfinite(sample).all() for sample in samples):
+        return Estimate(math.nan, math.nan, math.nan, int(sizes.min()))
     value = float(np.dot(weights, [sample.mean() for sample in samples]))
     if sizes.min() == 1:
         return Estimate(value, math.nan, math.nan, 1)
@@ -72,8 +72,9 @@ def difference(first: ArrayLike, second: ArrayLike) -> Estimate:
 
 
 def geometric_mean(values: ArrayLike) -> Estimate:
-    """For ratios and other positive, skewed values."""
-    return mean(np.log(values)).map(np.exp)
+    """For ratios and other positive, skewed values. NaN if any is not positive."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return mean(np.log(np.asarray(values, float))).map(np.exp)
 
 
 def correlation(x: ArrayLike, y: ArrayLike) -> Estimate:

@@ -3,7 +3,10 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Literal, Self, get_args, get_origin
+from contextlib import suppress
+from numbers import Real
+from types import NoneType, UnionType
+from typing import Annotated, Any, ClassVar, Literal, Self, Union, get_args, get_origin
 
 import pandas as pd
 import xarray as xr
@@ -67,22 +70,40 @@ class Study(Settings):
     @field_validator("*", mode="before")
     @classmethod
     def _read_command_line_text(cls, value: Any, info: ValidationInfo) -> Any:
-        """papermill passes ``[1, 2]``, ``1,2`` and ``1e4`` as text, and a one-item list as the item."""
-        annotation = cls.model_fields[str(info.field_name)].annotation
-        if get_origin(annotation) is tuple:
-            if isinstance(value, str):
-                try:
-                    return yaml.safe_load(f"[{value.strip().strip('[]()')}]")
-                except yaml.YAMLError:
-                    return value
-            return (value,) if isinstance(value, int | float | Settings) else value
-        if annotation in (int, float) and isinstance(value, bool):
-            return str(value)  # refused as text, where a bool would pass for 1
-        if annotation is int and isinstance(value, str) and re.fullmatch(r"\d+(\.\d*)?[eE]\+?\d+", value):
-            return float(value)
-        return value
+        return _as_meant(value, cls.model_fields[str(info.field_name)].annotation)
 
     @model_validator(mode="after")
     def _device_exists(self) -> Self:
         check_device(self.device, self.scheduler)
         return self
+
+
+def _as_meant(value: Any, annotation: Any) -> Any:
+    """papermill passes ``[1, 2]``, ``1,2`` and ``1e4`` as text, and a one-item list as the item."""
+    kinds = _alternatives(annotation)
+    if len(kinds) == 1 and get_origin(kinds[0]) is tuple:
+        if isinstance(value, str):
+            items = re.sub(r"^[\[(](.*)[\])]$", r"\1", value.strip())
+            with suppress(yaml.YAMLError):  # left as text, to be refused by name
+                value = yaml.load(f"[{items}]", yaml.BaseLoader)
+        elif isinstance(value, Real | Settings):
+            value = [value]
+        if isinstance(value, list | tuple) and get_args(kinds[0])[1:] == (...,):
+            return tuple(_as_meant(item, get_args(kinds[0])[0]) for item in value)
+    elif kinds in ([int], [float]) and isinstance(value, bool):
+        return str(value)  # refused as text, where a bool would pass for 1
+    elif int in kinds and isinstance(value, str) and re.fullmatch(r"\d+((\.\d*)?[eE]\+?\d+)?", value):
+        return int(value) if value.isdecimal() else float(value)
+    return value
+
+
+def _alternatives(annotation: Any) -> list[Any]:
+    """The types that an annotation allows, other than None."""
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        return _alternatives(arguments[0])
+    if origin in (Union, UnionType):
+        return [kind for argument in arguments for kind in _alternatives(argument)]
+    if origin is Literal:
+        return list(dict.fromkeys(map(type, arguments)))
+    return [] if annotation is NoneType else [annotation]

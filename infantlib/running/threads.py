@@ -1,19 +1,15 @@
 """The conditions that every chunk runs under, wherever it runs. They are part of the cache key."""
 
-import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from threadpoolctl import threadpool_limits
 
-# Thread counts and global random generators belong to the process, and a Dask worker may have several threads.
-_ONE_CHUNK_AT_A_TIME = threading.RLock()
-
 
 @contextmanager
 def one_thread(with_torch: bool) -> Iterator[None]:
     """The number of threads changes rounding, and these runs are chaotic."""
-    with _ONE_CHUNK_AT_A_TIME, ExitStack() as stack:
+    with ExitStack() as stack:
         if with_torch:
             import torch
 

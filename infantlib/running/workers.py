@@ -18,6 +18,8 @@ from infantlib.settings import SettingError
 
 _IDLE_SECONDS = 600  # how long a worker waits for the next study
 _widest_request = 1
+# Thread counts and global random generators belong to the process, and a Dask worker may have several threads.
+_ONE_CHUNK_AT_A_TIME = threading.RLock()
 
 
 def available_workers() -> int:
@@ -46,9 +48,10 @@ def _work(index: int, job: Job, code: str, libraries: dict[str, str]) -> tuple[i
     for name, version in versions().items():
         if version != libraries[name]:
             raise RuntimeError(f"A worker has {name} {version}, and this process {libraries[name]}. They must match.")
-    if fingerprint(job.modules) != code:
-        raise RuntimeError("A worker has other infantlib code than this process. Restart the kernel or the cluster.")
-    return index, job.run()
+    with _ONE_CHUNK_AT_A_TIME:
+        if fingerprint(job.modules) != code:
+            raise RuntimeError("A worker has other infantlib code than this process. Restart the kernel or cluster.")
+        return index, job.run()
 
 
 def _local_pool(workers: int, jobs: int) -> AbstractContextManager:

@@ -1,0 +1,151 @@
+import json
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+import xarray as xr
+
+from infantlib.running.chunks import Cohort, Simulator
+from infantlib.running.runner import run
+from infantlib.settings import Settings, setting
+from infantlib.storage import FORMAT, load, save
+
+FORMAT_1 = Path(__file__).with_name("files") / "format-1.nc"
+
+
+class Count(Settings):
+    start: float = setting(0.5, "The first value.")
+
+
+def count(chunk):
+    values = chunk.each(lambda settings: settings.start)[:, None] + np.arange(3, dtype=np.float32)
+    return xr.Dataset(
+        {
+            "value": (("agent", "step"), values, {"units": "seconds", "smoothed": False}),
+            "whole": (("agent", "step"), values.astype(np.int8)),
+            "large": (("agent", "step"), values > 2),
+            "last": ("agent", values[:, -1].astype(float)),
+        },
+        {"step": np.arange(3), "phase": ("step", ["B1", "É1", ""])},
+        {"threshold": 0.1, "phases": ["B1"], "note": None},
+    )
+
+
+@pytest.fixture(scope="module")
+def runs():
+    cohorts = [
+        Cohort(Count(), 2, {"age": "0mo", "signal": "γ-Progress", "rate": 0.5, "memory": 3, "mixed": "1", "on": True}),
+        Cohort(Count(start=2), 1, {"age": "2mo", "memory": 4, "mixed": 1.0, "on": False}),
+    ]
+    return run(Simulator(count, lambda _: 0, lambda _: 9, lambda _: 1, lambda _: 1), cohorts, seed=2**63 - 1)
+
+
+def assert_same(loaded, runs):
+    xr.testing.assert_identical(loaded, runs)
+    assert {name: v.dtype for name, v in loaded.variables.items()} == {n: v.dtype for n, v in runs.variables.items()}
+
+
+@pytest.mark.parametrize(
+    "select",
+    [
+        lambda runs: runs,
+        lambda runs: runs.sel(agent=runs.age == "0mo"),
+        lambda runs: runs.sel(agent=runs.age == "9mo"),
+        lambda runs: runs.isel(agent=0),
+        lambda runs: runs.isel(agent=2, step=slice(1, 2)),
+        lambda runs: runs[["last"]],
+    ],
+    ids=["all", "a cohort", "none", "one agent", "one with gaps", "one variable"],
+)
+def test_round_trip(runs, tmp_path, select):
+    untouched, path = runs.copy(deep=True), tmp_path / "my runs é.nc"
+    save(select(runs), path)
+    assert_same(load(path), select(runs))
+    save(load(path), str(path))
+    assert_same(load(path), select(runs))
+    assert_same(runs, untouched)
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_plain_xarray_reads_the_file_and_its_provenance(runs, tmp_path):
+    save(runs, tmp_path / "runs.nc")
+    plain = xr.load_dataset(tmp_path / "runs.nc")
+    assert (plain.infantlib_format, plain.seed) == (FORMAT, 2**63 - 1)
+    assert json.loads(plain.versions)["numpy"] == np.__version__
+    assert json.loads(plain.settings.values[2]) == {"class": "Count", "start": 2}
+    assert plain.age.values.tolist() == ["0mo", "0mo", "2mo"]
+
+
+def test_format_1_still_opens(runs):
+    """The file was written by release 0.1.0. Never regenerate it."""
+    old = load(FORMAT_1)
+    assert json.loads(old.versions)["infantlib"] == "0.1.0"
+    assert_same(old, runs.assign_attrs(versions=old.versions))
+
+
+def test_a_newer_format_is_named(runs, tmp_path):
+    save(runs, tmp_path / "runs.nc")
+    with h5py.File(tmp_path / "runs.nc", "r+") as file:
+        file.attrs["infantlib_format"] = FORMAT + 1
+    with pytest.raises(ValueError, match=f"has format {FORMAT + 1}.*Upgrade"):
+        load(tmp_path / "runs.nc")
+
+
+def test_a_foreign_file_is_named(tmp_path):
+    xr.Dataset({"rain": ("day", [1.0])}).to_netcdf(tmp_path / "weather.nc", engine="h5netcdf")
+    with pytest.raises(ValueError, match=r"weather\.nc was not written by infantlib"):
+        load(tmp_path / "weather.nc")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda whole: b"",
+        lambda whole: b"infant,time\n1,2\n",
+        lambda whole: whole[:-100],
+        lambda whole: whole.replace(np.float32([0.5, 1.5, 2.5]).tobytes(), np.float32([0.5, 7, 2.5]).tobytes()),
+    ],
+    ids=["empty", "text", "cut short", "a changed number"],
+)
+def test_a_damaged_file_is_named(tmp_path, damage):
+    (tmp_path / "runs.nc").write_bytes(damage(FORMAT_1.read_bytes()))
+    with pytest.raises(ValueError, match=r"runs\.nc is not .* cut short or damaged"):
+        load(tmp_path / "runs.nc")
+
+
+def test_bad_requests_name_their_cause(runs, tmp_path):
+    with pytest.raises(FileNotFoundError, match="no folder"):
+        save(runs, tmp_path / "absent" / "runs.nc")
+    with pytest.raises(IsADirectoryError, match="is a folder"):
+        save(runs, tmp_path)
+    with pytest.raises(TypeError, match="not a DataArray"):
+        save(runs["last"], tmp_path / "runs.nc")
+    with pytest.raises(ValueError, match="lost their seed and versions"):
+        save(runs.drop_attrs(), tmp_path / "runs.nc")
+    with pytest.raises(FileNotFoundError, match=r"runs\.nc"):
+        load(tmp_path / "runs.nc")
+
+
+def test_a_full_disk_leaves_the_earlier_file_whole(runs, tmp_path):
+    resource = pytest.importorskip("resource")
+    path = tmp_path / "runs.nc"
+    save(runs.isel(agent=0), path)
+    earlier, limits = path.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+    try:
+        with pytest.raises(OSError, match=r"nothing was changed.*runs\.nc"):
+            save(runs, path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert path.read_bytes() == earlier
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_saving_over_a_file_keeps_its_permissions_and_links(runs, tmp_path):
+    private, link = tmp_path / "private.nc", tmp_path / "link.nc"
+    private.touch(0o600)
+    link.symlink_to(private)
+    save(runs, link)
+    assert_same(load(private), runs)
+    assert private.stat().st_mode & 0o777 == 0o600
