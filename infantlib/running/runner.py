@@ -11,6 +11,8 @@ import xarray as xr
 
 from infantlib.running import cache
 from infantlib.running.chunks import Cohort, S, Simulator
+from infantlib.running.divergence import DivergedError as DivergedError
+from infantlib.running.divergence import check_finite
 from infantlib.running.fingerprint import edited, versions
 from infantlib.running.jobs import Job, plan
 from infantlib.running.memory import workers_that_fit
@@ -19,15 +21,6 @@ from infantlib.running.workers import available_workers, finished
 from infantlib.settings import SettingError, as_json
 
 _OWN_COORDINATES = ("agent", "replicate", "settings")
-_AGENTS_NAMED = 5
-
-
-class DivergedError(ArithmeticError):
-    """Some runs stopped being finite. ``runs`` holds all of them, for inspection."""
-
-    def __init__(self, message: str, runs: xr.Dataset | None = None) -> None:
-        super().__init__(message)
-        self.runs = runs
 
 
 def run(
@@ -55,7 +48,7 @@ def run(
     _check_labels(labels, [*map(str, runs.data_vars), *map(str, runs.dims)])
     runs = runs.assign_coords(_coordinates(cohorts))
     runs = runs.assign_attrs(seed=seed, device=device, versions=json.dumps(versions()))
-    _check_finite(runs, labels)
+    check_finite(runs, labels)
     return runs
 
 
@@ -109,7 +102,19 @@ def _join(parts: Sequence[xr.Dataset]) -> xr.Dataset:
                     f"These cohorts differ in their length along {dimension!r} ({first.sizes[dimension]} and {size}), "
                     "so their runs cannot share a dataset. Run each length on its own."
                 )
-    return xr.concat(parts, "agent", data_vars="minimal", coords="minimal", compat="equals", join="exact")
+    try:
+        return xr.concat(
+            parts,
+            "agent",
+            data_vars="minimal",
+            coords="minimal",
+            compat="equals",
+            join="exact",
+            combine_attrs="no_conflicts",
+        )
+    except ValueError as error:
+        cause = " ".join(str(error).split())
+        raise SettingError(f"These cohorts' runs cannot share a dataset, so run each on its own: {cause}") from None
 
 
 def _coordinates(cohorts: Sequence[Cohort[S]]) -> dict[str, tuple[str, np.ndarray]]:
@@ -119,28 +124,3 @@ def _coordinates(cohorts: Sequence[Cohort[S]]) -> dict[str, tuple[str, np.ndarra
     columns["replicate"] = np.concatenate([cohort.replicates for cohort in cohorts])
     columns["agent"] = np.arange(sum(sizes))
     return {name: ("agent", column) for name, column in columns.items()}
-
-
-def _check_finite(runs: xr.Dataset, labels: list[str]) -> None:
-    """Name the runs that hold NaN or infinity, each with the step at which it began."""
-    began: dict[int, tuple[float, str]] = {}
-    for name, variable in runs.data_vars.items():
-        if variable.dtype.kind != "f" or "agent" not in variable.dims:
-            continue
-        variable = variable.transpose("agent", ...)
-        finite = np.isfinite(variable.values)
-        for agent in np.flatnonzero(~finite.all(tuple(range(1, finite.ndim)))).tolist():
-            share_of_run, where = 1.0, f"{name}"
-            if variable.ndim > 1:
-                time, index = variable[variable.dims[1]], np.argwhere(~finite[agent])[0, 0]
-                share_of_run, where = index / len(time), f"{name} at {time.name} {time.values[index]}"
-            if agent not in began or share_of_run < began[agent][0]:
-                began[agent] = share_of_run, where
-    if began:
-        reports = []
-        for agent in sorted(began)[:_AGENTS_NAMED]:
-            who = ", ".join(f"{label} {runs[label].values[agent]}" for label in [*labels, "replicate"])
-            reports.append(f"agent {agent} ({who}) in {began[agent][1]}")
-        if len(began) > _AGENTS_NAMED:
-            reports.append(f"and {len(began) - _AGENTS_NAMED} more")
-        raise DivergedError(f"{len(began)} of {runs.sizes['agent']} runs are not finite: {'; '.join(reports)}.", runs)

@@ -32,6 +32,7 @@ def available_workers() -> int:
 
 def finished(jobs: Sequence[Job], workers: int, scheduler: str | None) -> Generator[tuple[int, xr.Dataset], None, None]:
     """Yield each job's index and result as soon as it is done."""
+    backend: AbstractContextManager
     if scheduler:
         from infantlib.running.cluster import cluster
 

@@ -90,6 +90,25 @@ def test_nan_is_reported_by_agent_and_step_also_from_the_cache(toy, lab):
     assert len(lab.chunks()) == 2
 
 
+@pytest.mark.parametrize(
+    ("variables", "place"),
+    [
+        ({"x": (("agent", "step", "lap"), [[[0, np.nan], [np.inf, np.nan]]])}, "in x at step 1, lap 0"),
+        ({"mean": ("agent", [np.nan]), "diverged_at": ("agent", [12])}, "at step 12"),
+    ],
+    ids=["repeated passes", "a summary"],
+)
+def test_the_step_reported_is_the_first(toy, variables, place):
+    with pytest.raises(DivergedError, match=rf"agent 0 \(replicate 0\) {place}\."):
+        run(replace(toy.WALKS, simulate=lambda chunk: xr.Dataset(variables)), [Cohort(toy.Walk(), 1)])
+
+
+def test_one_cohorts_attribute_is_not_passed_off_as_anothers(toy):
+    stamped = replace(toy.WALKS, simulate=lambda chunk: toy.simulate(chunk).assign_attrs(width=chunk.settings[0].width))
+    with pytest.raises(SettingError, match=r"cannot share a dataset.*width"):
+        run(stamped, [Cohort(toy.Walk(width=width), 1) for width in (1, 2)])
+
+
 def test_many_nan_runs_are_counted(toy):
     with pytest.raises(DivergedError, match=r"8 of 8 .* and 3 more"):
         toy.walks(breaks_at=0)
