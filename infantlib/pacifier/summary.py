@@ -9,6 +9,7 @@ import xarray as xr
 from infantlib.pacifier import session
 from infantlib.pacifier.infant import Factors, Infant, Signal
 from infantlib.pacifier.measures import COMPARISONS, measure
+from infantlib.pacifier.protocol import CONDITIONS, ORDERS, THRESHOLD
 from infantlib.pacifier.world import HABIT_FREQUENCY, habit
 from infantlib.running.chunks import Chunk
 
@@ -16,6 +17,8 @@ HABIT_STEPS = round(2 * math.pi / HABIT_FREQUENCY)
 SIGNALS: tuple[Signal, ...] = ("command", "pressure")
 KEPT = [*COMPARISONS, "above_threshold_a_minus_n", "just_at_threshold_total", "above_threshold_total"]
 """The measures that are kept for both signals."""
+BINS = np.arange(-3, 52) * THRESHOLD / 8
+"""Edges, in model units. Two bins make up the just-at-threshold band."""
 
 
 def summarise(runs: xr.Dataset) -> xr.Dataset:
@@ -23,15 +26,29 @@ def summarise(runs: xr.Dataset) -> xr.Dataset:
     values = np.stack([measure(runs, signal)[KEPT].to_numpy() for signal in SIGNALS], axis=1)
     dimensions = ("agent", "signal", "measure")
     variables = {"value": (dimensions, np.nan_to_num(values)), "defined": (dimensions, ~np.isnan(values))}
-    finite = (runs["command"] + runs["pressure"]).mean("step", skipna=False)  # not finite if the run is not
-    return xr.Dataset({**variables, "finite": finite}, {"signal": list(SIGNALS), "measure": KEPT})
+    broken = ~xr.ufuncs.isfinite(runs["command"] + runs["pressure"])
+    diverged_at = ("agent", np.where(broken.any("step"), broken.argmax("step"), -1))
+    return xr.Dataset({**variables, "diverged_at": diverged_at}, {"signal": list(SIGNALS), "measure": KEPT})
 
 
 def _summarised(chunk: Chunk[Infant]) -> xr.Dataset:
     return summarise(session.last_pass(chunk))
 
 
+def _with_histograms(chunk: Chunk[Infant]) -> xr.Dataset:
+    """The measures, and the share of each sound condition's steps that the command spends in each of ``BINS``."""
+    runs = session.last_pass(chunk)
+    shares = np.zeros((len(chunk), len(ORDERS), len(BINS) - 1), np.float32)
+    for own, command, condition in zip(shares, runs["command"].values, runs["condition"].values, strict=True):
+        for share, name in zip(own, ORDERS, strict=True):
+            heard = command[condition == CONDITIONS.index(name)].clip(BINS[0], BINS[-1])
+            share[:] = np.histogram(heard, BINS)[0] / max(len(heard), 1)
+    labels = {"heard": list(ORDERS), "command": (BINS[1:] + BINS[:-1]) / 2}
+    return summarise(runs).assign(share=xr.DataArray(shares, labels, ("agent", *labels)))
+
+
 SUMMARISED = session.simulator(_summarised, lambda _: 20 * len(KEPT))
+WITH_HISTOGRAMS = session.simulator(_with_histograms, lambda _: 20 * len(KEPT) + 8 * len(BINS))
 
 
 def as_table(summary: xr.Dataset, measured: Signal) -> pd.DataFrame:

@@ -93,6 +93,10 @@ class MemoryAndNovelty(_Crossed, Summarised):
     name = "memory_and_novelty"
     sizes = {"quick": {**QUICK_SSL, "infants": 4, "memories": (1, 3, 5)}}
 
+    def run(self) -> xr.Dataset:
+        """Each infant's measures, and its histogram of commands in each sound condition."""
+        return self.simulate(summary.WITH_HISTOGRAMS, self.cohorts())
+
 
 class ReinforcementMemory(Reinforced, _Crossed):
     """The same in the reinforcement learner."""

@@ -6,7 +6,7 @@ from typing import Literal
 import pandas as pd
 
 
-def published(paper: Literal["pacifier", "attention"]) -> pd.DataFrame:
+def published(paper: Literal["pacifier", "pacifier-grid", "attention"]) -> pd.DataFrame:
     """Every value taken from one paper, a row each."""
     with (files(__name__) / f"{paper}-published.csv").open("rb") as file:
         return pd.read_csv(file)

@@ -1,0 +1,62 @@
+"""The two pacifier learners, each beside a peer that runs one infant at a time."""
+
+from collections.abc import Callable
+from time import process_time
+from typing import Any
+
+import torch
+
+from benchmarks.plain_pacifier import plain_session
+from infantlib.pacifier.experiment import Experiment
+from infantlib.pacifier.studies import Reinforcement, SelfSupervised
+from infantlib.pacifier.sweeps import SelfSupervisedGrid
+
+SEED = 100
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    start = process_time()
+    work()
+    return process_time() - start
+
+
+def _row(job: str, study: Experiment, peer: str, each: float, method: str) -> dict[str, Any]:
+    infants = sum(cohort.size for cohort in study.cohorts())
+    timing = {"seconds": _seconds(study.run), "peer": peer, "peer_seconds": each * infants}
+    return {"job": job, "size": f"{infants:,} infants", **timing, "method": method}
+
+
+def ssl() -> list[dict[str, Any]]:
+    torch.set_num_threads(1)
+    SelfSupervised(seed=SEED, infants=1, phase_steps=(1,)).run()  # loads the compiled optimiser, once a process
+    study, grid = SelfSupervised(scale="standard", seed=SEED), SelfSupervisedGrid(scale="standard", seed=SEED)
+    peers = [cohort.settings for cohort in study.cohorts()]
+    plain_session(peers[0].replace(protocol=study.replace(phase_steps=1).protocol), SEED, "")  # loads torch.optim
+    each = _seconds(lambda: [plain_session(infant, SEED, "") for infant in peers]) / len(peers)
+    method = f"5,400 steps an infant. The peer ran {len(peers)} infants, and its time was multiplied."
+    return [_row("ssl", size, "a plain PyTorch loop", each, method) for size in (study, grid)]
+
+
+def sac() -> list[dict[str, Any]]:
+    study = Reinforcement(scale="standard", seed=SEED)
+    peer = study.replace(backend="sb3", infants=1, passes=1)
+    peer.replace(phase_steps=20).run()  # loads Stable-Baselines3 and the compiled optimiser
+    each = _seconds(peer.run) / 2
+    steps = study.protocol.steps
+    method = (
+        "{:,} steps an infant, with the forward model. The peer ran 2 infants for {:,} steps, at {:.2f} ms a step, "
+        "and its time was multiplied."
+    )
+    return [
+        _row(
+            "sac",
+            size,
+            "Stable-Baselines3's SAC",
+            each * size.passes,
+            method.format(steps * size.passes, steps, 1e3 * each / steps),
+        )
+        for size in (study, study.replace(infants=80, passes=1))
+    ]
+
+
+JOBS = [ssl, sac]

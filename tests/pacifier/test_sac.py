@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+import torch
+from stable_baselines3.common.type_aliases import ReplayBufferSamples
+from torch import nn
+
+from infantlib.pacifier import sac
+from infantlib.pacifier.baselines import make_sac
+from infantlib.pacifier.environment import PacifierEnv
+from infantlib.pacifier.infant import AGES, EMBODIED, Factors, Infant
+from infantlib.pacifier.protocol import Protocol
+from infantlib.pacifier.sac import SAC, Experience, Policy, SoftActorCritic
+from infantlib.pacifier.session import last_pass
+from infantlib.population import backprop
+from infantlib.population.replay import Replay
+from infantlib.population.streams import Streams
+from infantlib.running.chunks import Chunk
+
+TWO_MONTHS = Infant(factors=AGES["2mo"], reading=EMBODIED, learner=SAC())
+
+
+def linear_layers(module):
+    return [layer for layer in module.modules() if isinstance(layer, nn.Linear)]
+
+
+def flat(layers):
+    """Weights and biases in the order of a row of batched weights."""
+    return torch.cat([part.detach().flatten() for layer in layers for part in (layer.weight.T, layer.bias)])
+
+
+def weights_of(model):
+    actor = model.actor
+    heads = [torch.cat([getattr(actor.mu, part), getattr(actor.log_std, part)]).detach() for part in ("weight", "bias")]
+    return {
+        "actor": torch.cat([flat(linear_layers(actor.latent_pi)), heads[0].T.flatten(), heads[1]])[None],
+        "critics": torch.stack([flat(linear_layers(q)) for q in model.critic.q_networks]),
+        "targets": torch.stack([flat(linear_layers(q)) for q in model.critic_target.q_networks]),
+    }
+
+
+@pytest.mark.parametrize("log_spread", [0.0, 2.0])  # the second is at the edge, where some rows are clipped
+def test_updates_equal_stable_baselines(monkeypatch, log_spread):
+    model = make_sac(PacifierEnv(infant=TWO_MONTHS), SAC(), seed=100)
+    model.actor.log_std.bias.data += log_spread - model.actor.log_std.bias.data
+    ours = SoftActorCritic(Chunk((TWO_MONTHS,) * 3, tuple("abc")), SAC())
+    for name, weights in weights_of(model).items():
+        getattr(ours, name).weights.unflatten(0, (3, -1))[1] = weights
+    rng, draws = np.random.default_rng(100), []
+    monkeypatch.setattr("torch.distributions.normal._standard_normal", lambda *_, **__: draws.pop(0))
+    for _ in range(10):
+        batch = [rng.uniform(-1, 1, (3, 1, width, 64)).astype(np.float32) for width in (5, 1, 1, 5)]
+        noise = rng.normal(0, np.exp(-log_spread), (3, 1, 2, 64)).astype(np.float32)
+        state, action, reward, next_state = (torch.tensor(part[1, 0].T) for part in batch)
+        samples = ReplayBufferSamples(state, action, next_state, torch.zeros(64, 1), reward)
+        monkeypatch.setattr(model.replay_buffer, "sample", lambda *_, samples=samples, **__: samples)
+        draws.extend(torch.tensor(noise[1, 0, :, :, None]))
+        model.train(1, 64)
+        ours.update(*batch, noise)
+    for name, weights in weights_of(model).items():
+        torch.testing.assert_close(getattr(ours, name).weights.unflatten(0, (3, -1))[1], weights, rtol=0, atol=1e-5)
+    assert ours.log_temperature[1].item() == pytest.approx(model.log_ent_coef.item(), abs=1e-5)
+    assert ours.log_temperature[1].item() != 0
+
+
+def test_the_forward_model_and_its_reward_equal_plain_pytorch():
+    infant = Infant(factors=Factors(memory=2, prediction=3))
+    experience = Experience(Chunk((infant, infant), ("a", "b")), SAC(replay=1))
+    plain = nn.Sequential(nn.Linear(3, 32), nn.ReLU(), nn.Linear(32, 1))
+    experience._model.weights[1] = flat(linear_layers(plain))
+    optimiser = torch.optim.Adam(plain.parameters(), SAC().rate)
+    for steps in torch.rand(10, 2, 1, 7, generator=torch.Generator().manual_seed(100)):
+        error = ((plain(steps[1, :, :3]) - steps[1, :, 4:5]) ** 2).mean()
+        expected = (steps[1, 0, 3] - 3 * error).item()
+        assert experience.add(steps.clone())[1].item() == pytest.approx(expected, abs=1e-5)
+        np.testing.assert_allclose(experience.rehearse()[2][1], expected, atol=1e-5)
+        optimiser.zero_grad()
+        error.backward()
+        optimiser.step()
+
+
+def test_each_learner_solves_its_own_toy_task():
+    """The best action is half the state for one learner, and minus half of it for the other."""
+    learner = SoftActorCritic(Chunk((Infant(),) * 2, ("a", "b"), seed=100), SAC(rate=0.005, discount=0))
+    rng, best = np.random.default_rng(100), np.float32([0.5, -0.5]).reshape(2, 1, 1, 1)
+    for _ in range(600):
+        state, action = rng.uniform(-1, 1, (2, 2, 1, 1, 64)).astype(np.float32)
+        reward = -10 * (action - best * state) ** 2
+        learner.update(state, action, reward, state, rng.standard_normal((2, 1, 2, 64), np.float32))
+    assert abs(Policy(learner.actor(state), 0).action - best * state).mean(axis=3).max() < 0.05
+
+
+def test_the_lines_that_a_gpu_runs_agree_with_the_cpus(monkeypatch):
+    chunk = Chunk((TWO_MONTHS.replace(protocol=Protocol.of(steps=30)),) * 2, ("a", "b"), seed=100)
+    on_arrays = last_pass(chunk)
+    for module in (backprop, sac):
+        monkeypatch.setattr(module, "working", lambda tensor: tensor)
+    monkeypatch.setattr(sac.ReinforcementMinds, "_array", lambda _, values: torch.tensor(values, dtype=torch.float32))
+    np.testing.assert_allclose(last_pass(chunk)["command"], on_arrays["command"], atol=1e-4)
+
+
+def test_replay_holds_each_agents_own_latest_rows():
+    replay = Replay(Streams(100, ["a", "b"], "replay"), capacity=5, width=1)
+    rows = (torch.arange(1, 17) * torch.tensor([[1.0], [-1.0]]))[..., None]
+    for start, stop in [(0, 3), (3, 7), (7, 16)]:
+        replay.add(rows[:, start:stop])
+        for drawn, own in zip(replay.sample(200), rows, strict=True):
+            assert set(drawn.ravel().tolist()) == set(own[:stop][-5:].ravel().tolist())
