@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from infantlib.pacifier.measures import CONDITIONS, PSI_PER, Session, present_mean
+from infantlib.pacifier.measures import PSI_PER, Session, present_mean
+from infantlib.pacifier.protocol import CONDITIONS
 from infantlib.statistics import mean
 
 if TYPE_CHECKING:

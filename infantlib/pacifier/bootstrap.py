@@ -12,7 +12,8 @@ import numba
 import numpy as np
 import pandas as pd
 
-from infantlib.pacifier.measures import COMPARISONS, STEP_SECONDS, Comparison, Session, present_mean
+from infantlib.pacifier.measures import COMPARISONS, Comparison, Session, present_mean
+from infantlib.pacifier.protocol import STEP_SECONDS
 from infantlib.settings import SettingError, unknown_name
 from infantlib.statistics import CONFIDENCE
 

@@ -13,13 +13,12 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from infantlib.pacifier.protocol import CONDITIONS, STEP_SECONDS
 from infantlib.settings import unknown_name
 
 Signal = Literal["command", "pressure"]
 Quantity = Literal["activity", "high", "just_at_threshold", "above_threshold", "amplitude"]
 
-CONDITIONS = ("baseline", "analog", "non-analog")
-"""A condition's code is its place here."""
 PSI_PER = {"model units": 0.6, "psi": 1.0}
 THRESHOLD_PSI = 0.1
 HIGH_PSI = 0.3
@@ -27,7 +26,6 @@ BAND = 1.25
 """Just-at-threshold pressures reach this multiple of the threshold: 0.1 to 0.125 psi in the paper."""
 EXTINCTION_SHARE = 0.2
 """The share of a phase that is compared on each side of the moment the sound stops."""
-STEP_SECONDS = 0.1
 PHASE_SECONDS = 90.0
 
 
@@ -121,7 +119,9 @@ class Session:
             if last + 1 < len(self.phases):
                 spans["pre"] = self._part(last, 1 - EXTINCTION_SHARE, 1)
                 spans["post"] = self._part(last + 1, 0, EXTINCTION_SHARE)
-        return spans | {"a": np.flatnonzero(self.condition == 1), "n": np.flatnonzero(self.condition == 2)}
+        for span, condition in (("a", "analog"), ("n", "non-analog")):
+            spans[span] = np.flatnonzero(self.condition == CONDITIONS.index(condition))
+        return spans
 
     def values(self, comparison: Comparison, span: str) -> np.ndarray:
         """``(infants, samples)`` whose mean is one side of a comparison. NaN marks the samples that take no part."""
@@ -205,10 +205,3 @@ def measure_sessions(all_sessions: Iterable[Session]) -> pd.DataFrame:
 def measure(runs: xr.Dataset, on: Signal = "pressure") -> pd.DataFrame:
     """:func:`measure_sessions` for simulated runs, in model units."""
     return measure_sessions(sessions(runs, on))
-
-
-def measure_chunk(runs: xr.Dataset, on: Signal = "pressure") -> xr.Dataset:
-    """The same numbers as variables on ``agent``, for a simulator that returns measures in place of whole runs."""
-    table = measure(runs, on)
-    names = [name for name in table.select_dtypes("number") if name not in runs.coords]
-    return xr.Dataset({name: ("agent", table[name].to_numpy()) for name in names}, attrs={"unit": "model units"})

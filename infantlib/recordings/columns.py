@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,7 @@ from infantlib.recordings.files import RecordingError, Source, listed, plain
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
 SECONDS_PER = {"s": 1.0, "ms": 1e-3, "us": 1e-6}
 
+_USUAL_GAPS = {spelling: "nan" for word in MISSING for spelling in (word, word.upper())}
 _GROUPED = r"[-+−]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+"
 
 
@@ -23,24 +25,23 @@ class _Numbers:
         self.first: dict[str, tuple[int, str]] = {}  # each mark's first row and cell
         self.certain: set[str] = set()  # marks seen where they cannot be separating thousands
 
-    def read(self, cells: list[str], rows: np.ndarray, heading: str) -> np.ndarray:
+    def read(self, cells: Sequence[str], rows: np.ndarray, heading: str) -> np.ndarray:
         text, decimal = "".join(cells), self.source.decimal
         marks = [mark for mark in ".," if mark in text]
         if not decimal:
             for mark in marks:
                 self._note(mark, cells, rows)
         if "_" not in text and (not decimal or set(marks) <= {decimal}):
-            try:
-                values = np.array([cell.replace(",", ".") for cell in cells] if "," in marks else cells, float)
+            usual = [cell.replace(",", ".") for cell in cells] if "," in marks else cells
+            with suppress(ValueError):  # a cell that needs a closer look
+                values = np.fromiter(map(float, map(_USUAL_GAPS.get, usual, usual)), float, len(usual))
                 if not np.isinf(values).any():
                     return values
-            except ValueError:
-                pass  # a gap, or a cell to be explained
         return np.array([self._read_cell(cell, row, heading) for cell, row in zip(cells, rows, strict=True)])
 
     def _read_cell(self, cell: str, row: int, heading: str) -> float:
-        text, decimal = cell.strip(), self.source.decimal
-        if text.lower() in MISSING:
+        text, decimal = plain(cell), self.source.decimal
+        if text in MISSING:
             return np.nan
         thousands = {".": ",", ",": ".", None: ""}[decimal]
         if len(text) > 4 and (grouped := re.match(_GROUPED.format(mark=rf"\s'{thousands}") + r"(?!\d)", text)):
@@ -56,7 +57,7 @@ class _Numbers:
             raise self.source.error(f"{listed([cell])} in column {heading!r} is not a number{advice}", row)
         return value
 
-    def _note(self, mark: str, cells: list[str], rows: np.ndarray) -> None:
+    def _note(self, mark: str, cells: Sequence[str], rows: np.ndarray) -> None:
         if mark in self.certain:
             return
         for cell, row in zip(cells, rows, strict=True):
@@ -73,7 +74,7 @@ class _Numbers:
             cause = f"{cell!r} has one decimal mark and {earlier!r} in row {earlier_row} has the other"
             raise self.source.error(f"{cause}. If one separates thousands, give the other with decimal=", row)
         for mark, (row, cell) in self.first.items():
-            if mark not in self.certain and (mark == "," or separator == ";"):
+            if mark not in self.certain and (mark == "," or separator not in ("", ",")):
                 cause = f"the {mark!r} in {cell!r} may be a decimal mark or may separate thousands"
                 raise self.source.error(f"{cause}. Say which with decimal=',' or decimal='.'", row)
 
@@ -85,12 +86,14 @@ class _Labels:
         self.names: list[str] = []
         self._codes: dict[str, int] = {}
 
-    def read(self, cells: list[str]) -> np.ndarray:
-        codes, distinct = pd.factorize(np.array(cells, object))
-        return np.array([self._code(cell) for cell in distinct], np.int32)[codes]
+    def read(self, cells: Sequence[str]) -> np.ndarray:
+        if cells.count(cells[0]) == len(cells):
+            return np.full(len(cells), self._code(cells[0]), np.int32)
+        codes = {cell: self._code(cell) for cell in dict.fromkeys(cells)}
+        return np.fromiter(map(codes.__getitem__, cells), np.int32, len(cells))
 
     def _code(self, cell: str) -> int:
-        name = re.sub(r"^'(?=[=+@-])", "", cell.strip())  # the apostrophe that keeps a spreadsheet from running it
+        name = re.sub(r"^'(?=[=+@-])", "", cell.replace("\0", "").strip())  # less the apostrophe that guards a formula
         code = self._codes.setdefault(plain(name), len(self.names))
         if code == len(self.names):
             self.names.append(name)

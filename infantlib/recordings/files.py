@@ -5,11 +5,13 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import compress, islice
 from operator import itemgetter
 from os import PathLike
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 
@@ -19,7 +21,7 @@ WORKBOOK_LIMIT = 50_000_000
 """Bytes. A workbook is compressed, and has to be unpacked whole."""
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _HEADER_WITHIN = 200  # rows
-_BLOCK = 5_000  # rows
+_BLOCK = 500  # rows; with many more alive at once, the garbage collector doubles the time
 
 
 class RecordingError(ValueError):
@@ -28,7 +30,7 @@ class RecordingError(ValueError):
 
 def plain(text: object) -> str:
     """Text without the differences that people do not mean: letter case, stray spaces and Unicode forms."""
-    return " ".join(unicodedata.normalize("NFKC", str(text)).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", str(text)).replace("\0", "").casefold().split())
 
 
 def _heading(text: str) -> str:
@@ -39,6 +41,10 @@ def listed(names: Iterable[object], most: int = 12) -> str:
     """A short, quoted list for a message."""
     shown = [repr(str(name)[:40]) for name in islice(names, most + 1)]
     return ", ".join(shown[:most]) + (", …" if len(shown) > most else "")
+
+
+def _in_blocks(rows: Iterator[list[str]]) -> Iterator[list[list[str]]]:
+    return iter(lambda: list(islice(rows, _BLOCK)), [])
 
 
 @dataclass(frozen=True)
@@ -111,30 +117,25 @@ class Source:
                 raise self.error(f"more than one column is called {name!r}", complete[0].row)
         return complete[0]
 
-    def blocks(self, header: Header, names: list[str]) -> Iterator[tuple[np.ndarray, list[list[str]]]]:
+    def blocks(self, header: Header, names: list[str]) -> Iterator[tuple[np.ndarray, list[tuple[str, ...]]]]:
         """Row numbers and the named columns' cells, without empty rows and ``#`` comments."""
         places, width = [header.places(name)[0] for name in names], len(header.cells)
-        if header.sheet:
-            rows: Iterator[list[str]] = self._sheet_rows(header.sheet, header.row)
-        else:
-            rows = self._text_rows(header)
         start = header.row + 1
-        while block := list(islice(rows, _BLOCK)):
+        for block in self._blocks_under(header):
             numbers = np.arange(start, start + len(block))
             start += len(block)
             if set(map(len, block)) != {width} or not all(map(str.strip, map(itemgetter(places[0]), block))):
-                keep = [
-                    self._is_data(row, n, max(places), width) for row, n in zip(block, numbers.tolist(), strict=True)
-                ]
-                block, numbers = [row for row, kept in zip(block, keep, strict=True) if kept], numbers[keep]
+                keep = [self._is_data(row, n, max(places), width) for n, row in enumerate(block, numbers[0])]
+                block, numbers = list(compress(block, keep)), numbers[keep]
             if block:
-                yield numbers, [list(map(itemgetter(place), block)) for place in places]
+                columns = list(zip(*block, strict=False))
+                yield numbers, [columns[place] for place in places]
 
     def _is_data(self, row: list[str], number: int, last_needed: int, width: int) -> bool:
         if not "".join(row).strip() or (row[0].startswith("#") and not "".join(row[last_needed:]).strip()):
             return False
         if len(row) <= last_needed or "".join(row[width:]).strip():
-            raise self.error(f"it has {len(row)} cells, and the header has {width}", number)
+            raise self.error(f"the header has {width} cells, and this row has {len(row)}", number)
         return True
 
     def _top_rows(self) -> list[Header]:
@@ -143,7 +144,10 @@ class Source:
             for sheet in self._sheets
             for row, cells in enumerate(islice(self._sheet_rows(sheet), _HEADER_WITHIN), 1)
         ]
-        lines = [] if self._sheets else list(islice(self._lines(), _HEADER_WITHIN))
+        lines = []
+        if not self._sheets:
+            with self._text() as file:
+                lines = list(islice(file, _HEADER_WITHIN))
         for separator in ",;\t|":
             reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
             try:
@@ -152,22 +156,27 @@ class Source:
                 raise self.error(f"it is not a table ({error})", reader.line_num) from None
         return [header for header in found if "".join(header.cells).strip()]
 
-    def _lines(self) -> Iterator[str]:
+    @contextmanager
+    def _text(self) -> Iterator[TextIO]:
         try:
             with self.path.open(encoding=self.encoding, newline="") as file:
-                yield from file
+                yield file
         except (UnicodeError, LookupError):
             advice = "Save it as CSV UTF-8, or give its encoding, such as encoding='cp1252'"
             raise self.error(f"it is not {self.encoding} text. {advice}") from None
 
-    def _text_rows(self, header: Header) -> Iterator[list[str]]:
-        lines = islice(self._lines(), header.lines, None)
-        reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
-        try:
-            yield from reader
-        except csv.Error as error:
-            cause = f"a quotation mark at or above this row is not closed properly ({error})"
-            raise self.error(cause, header.lines + reader.line_num) from None
+    def _blocks_under(self, header: Header) -> Iterator[list[list[str]]]:
+        if header.sheet:
+            yield from _in_blocks(self._sheet_rows(header.sheet, header.row))
+            return
+        with self._text() as file:
+            lines = islice(file, header.lines, None)
+            reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
+            try:
+                yield from _in_blocks(reader)
+            except csv.Error as error:
+                cause = f"a quotation mark at or above this row is not closed properly ({error})"
+                raise self.error(cause, header.lines + reader.line_num) from None
 
     def _read_workbook(self, sheet: str | None) -> dict[str, list[list]]:
         from python_calamine import CalamineError, CalamineWorkbook

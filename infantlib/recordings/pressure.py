@@ -10,7 +10,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from infantlib.pacifier.measures import CONDITIONS, PSI_PER, THRESHOLD_PSI, Session, measure_sessions
+from infantlib.pacifier.measures import PSI_PER, THRESHOLD_PSI, Session, measure_sessions
+from infantlib.pacifier.protocol import CONDITIONS
 from infantlib.recordings.columns import SECONDS_PER, check_unit, read_samples
 from infantlib.recordings.files import RecordingError, Source, listed, plain
 from infantlib.recordings.gaps import breaks

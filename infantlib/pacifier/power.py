@@ -1,0 +1,107 @@
+"""Planning a study: how often each of Rochat and Striano's three comparisons would be found.
+
+Studies are drawn from a pool of simulated infants. Those are far more alike than real ones, so each drawn infant's
+effect gets an extra, normal deviation whose size the planner chooses. The curves are only as good as the model.
+"""
+
+from collections.abc import Mapping, Sequence
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from infantlib.pacifier.effects import in_age
+from infantlib.pacifier.measures import COMPARISONS, PHASE_SECONDS
+from infantlib.pacifier.protocol import ORDERS, STEP_SECONDS
+from infantlib.settings import SettingError
+from infantlib.statistics import CONFIDENCE
+from infantlib.study import Study
+from infantlib.style import WIDTH, Chart, palette, subplots
+
+FINDINGS = ("high_e1_minus_b1", "just_at_threshold_a_minus_n", "amplitude_n_minus_a")
+"""Rochat and Striano's three comparisons. Each was positive in two-month-olds."""
+USUAL_TARGET = 0.8
+
+
+def pools(study: Study, phase_seconds: Sequence[float] = (30, 60, 90)) -> dict[float, pd.DataFrame]:
+    """A pacifier study's measures, rerun with each length of phase."""
+    studies = {seconds: study.replace(phase_steps=round(seconds / STEP_SECONDS)) for seconds in phase_seconds}
+    return {seconds: each.measures() for seconds, each in studies.items()}
+
+
+def power(
+    measures: Mapping[float, pd.DataFrame],
+    spreads: Sequence[float] = (0, 1, 2),
+    infants: Sequence[int] = (4, 8, 12, 16, 20, 30, 40, 60, 80),
+    *,
+    age: str = "2mo",
+    studies: int = 2000,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """The share of ``studies`` that find each comparison above 0, for each phase length, spread and group size.
+
+    ``measures`` maps a phase's length in seconds to a pool, as :func:`pools` gives. A spread is the standard deviation
+    added between infants, as a multiple of the mean effect at the length nearest 90 s; ``added_sd`` is the same in the
+    measure's unit. A study has half its infants in each order, and its test is that of ``effects.in_age``.
+    """
+    if not all(0 <= spread < np.inf for spread in spreads) or not len(spreads):
+        raise SettingError(f"spreads = {list(spreads)}. Allowed: one or more numbers, each at least 0.")
+    if not all(4 <= count <= 2000 and count % 2 == 0 for count in infants) or not len(infants):
+        raise SettingError(f"infants = {list(infants)}. Allowed: even numbers from 4 to 2,000, half for each order.")
+    if not measures or not 1 <= studies <= 10_000:
+        raise SettingError("Power needs at least one pool of infants, and 1 to 10,000 studies.")
+    reference = measures[min(measures, key=lambda seconds: abs(seconds - PHASE_SECONDS))]
+    rows = []
+    for name, (seconds, pool) in product(FINDINGS, measures.items()):
+        cells = [pool.loc[(pool["age"] == age) & (pool["first"] == order), name].dropna() for order in ORDERS]
+        about = {"comparison": name, "phase_seconds": seconds, "effect": in_age(pool, name, age).value}
+        # The same draws for every curve, so that curves differ only by what they are meant to.
+        rng, shape = np.random.default_rng(seed), (2, studies, max(infants) // 2)
+        drawn = np.array([rng.choice(cell if len(cell) > 1 else [np.nan], shape[1:]) for cell in cells])
+        deviations = rng.standard_normal(shape)
+        for spread in spreads:
+            added = spread * abs(in_age(reference, name, age).value)
+            effects = drawn + added * deviations
+            rows += [
+                about | {"spread": spread, "added_sd": added, "infants": n, "power": _found(effects[..., : n // 2])}
+                for n in infants
+            ]
+    return pd.DataFrame(rows)
+
+
+def _found(effects: np.ndarray) -> float:
+    """The share of studies, ``(orders, studies, infants)``, whose mean over both orders is significantly above 0."""
+    if np.isnan(effects).any():
+        return np.nan
+    (first, second), spread, n = effects.mean(axis=2), effects.std(axis=2, ddof=1), effects.shape[2]
+    # The two orders' means sum to 0 just when one equals minus the other, which is Welch's test.
+    with np.errstate(invalid="ignore", divide="ignore"):
+        p = stats.ttest_ind_from_stats(first, spread[0], n, -second, spread[1], n, False, "greater").pvalue
+    return float(np.mean(p < (1 - CONFIDENCE) / 2))
+
+
+def infants_needed(curves: pd.DataFrame, target: float = USUAL_TARGET) -> pd.DataFrame:
+    """For each curve of :func:`power`, the smallest group tried that reaches ``target``. NaN if none does."""
+    enough = curves.assign(infants=curves["infants"].where(curves["power"] >= target))
+    first = enough.groupby(["comparison", "phase_seconds", "spread"], sort=False, as_index=False)
+    return first.agg(effect=("effect", "first"), added_sd=("added_sd", "first"), infants=("infants", "min"))
+
+
+def power_chart(curves: pd.DataFrame) -> Chart:
+    """Power against group size: a column for each comparison, a row for each spread, a line for each phase length."""
+    spreads, colours = curves["spread"].unique(), palette(curves["phase_seconds"].unique())
+    size = (WIDTH, 1.1 + 1.6 * len(spreads))
+    figure, grid = subplots(len(spreads), len(FINDINGS), sharex=True, sharey=True, squeeze=False, figsize=size)
+    for row, spread in zip(grid, spreads, strict=True):
+        row[0].set(ylabel=f"Power\n(spread {spread:g} × effect)", ylim=(-0.03, 1.03))
+        for axes, name in zip(row, FINDINGS, strict=True):
+            axes.axhline(USUAL_TARGET, color="0.6", linewidth=0.6)
+            own = curves[(curves["spread"] == spread) & (curves["comparison"] == name)]
+            for seconds, line in own.groupby("phase_seconds"):
+                axes.plot(line["infants"], line["power"], ".-", color=colours[seconds], label=f"{seconds:g} s phases")
+    for top, bottom, name in zip(grid[0], grid[-1], FINDINGS, strict=True):
+        top.set_title(COMPARISONS[name].title.replace(", ", "\n"))
+        bottom.set_xlabel("Infants tested")
+    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=min(4, len(colours)))
+    return Chart(figure, curves)
