@@ -41,9 +41,9 @@ class Adam:
         self._rate = np.broadcast_to(np.asarray(rate, float), len(weights))
         self._steps = 0
 
-    def step(self, gradient: Tensor) -> None:
+    def step(self, gradient: Tensor, rate_factor: float = 1) -> None:
         self._steps += 1
-        rate = (self._rate / (1 - BETA1**self._steps)).astype(np.float32)
+        rate = (rate_factor * self._rate / (1 - BETA1**self._steps)).astype(np.float32)
         correction = 1 / math.sqrt(1 - BETA2**self._steps)
         if gradient.is_cpu:
             weights, first, second = self._arrays

@@ -1,0 +1,110 @@
+"""The controller: ε-greedy deep Q-learning of where to turn."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+import numpy as np
+import torch
+from numpy.lib.stride_tricks import sliding_window_view
+from torch import Tensor
+
+from infantlib.attention.room import TURNS
+from infantlib.attention.stage import COMPASS, OBSERVATION_SIZE, Heads
+from infantlib.population.layers import MLP
+from infantlib.population.optimiser import Adam
+from infantlib.population.streams import Streams
+from infantlib.settings import Settings, setting
+
+RECENT = 3  # steps in the controller's state [sister]
+
+
+class ControllerSettings(Settings):
+    """The defaults are sized for two cores. ``PUBLISHED_CONTROLLER`` has the sister paper's."""
+
+    senses: Literal["headings", "everything"] = setting("headings", "What the Q-network gets from each observation.")
+    widths: tuple[int, ...] = setting((32,), "ReLU units in each layer of the Q-network.", min_length=1)
+    batch: int = setting(48, "Transitions in an update.", ge=1)
+    learning_rate: float = setting(3e-3, "Adam's rate.", ge=0)
+    discount: float = setting(0.9, "Discount a step.", ge=0, le=1)
+    horizon: int = setting(8, "Steps of reward summed before the target network takes over.", ge=1)
+    target_pull: float = setting(0.05, "Share of the way that the target network moves at each update.", gt=0, le=1)
+    replay_steps: int = setting(3000, "Recent steps that are replayed, and over which rewards are standardised.", ge=2)
+    explore_steps: int = setting(6000, "Steps over which ε falls from 1 to its floor.", ge=1)
+    least_epsilon: float = setting(0.025, "The floor of ε.", "sister", ge=0, le=1)
+
+
+PUBLISHED_CONTROLLER = ControllerSettings(
+    senses="everything",
+    widths=(512, 512),
+    batch=256,
+    learning_rate=1e-4,
+    discount=0.99,
+    horizon=200,
+    replay_steps=200_000,
+    explore_steps=10_000,
+)
+
+
+class Controller:
+    """A batch of Q-networks. The state at a step is the last three headings, or the last three observations."""
+
+    def __init__(
+        self,
+        settings: Sequence[ControllerSettings],
+        heads: Heads,
+        observations: np.ndarray,
+        streams: Callable[[str], Streams],
+        device: str,
+    ) -> None:
+        self.settings, self._heads, self._observations, self._device = settings[0], heads, observations, device
+        self.sees_room = self.settings.senses == "everything"
+        size = OBSERVATION_SIZE if self.sees_room else 2
+        self._sensed = np.zeros((len(settings), RECENT + observations.shape[1], size), np.float32)  # blank before birth
+        self._states = sliding_window_view(self._sensed.reshape(len(settings), -1), RECENT * size, axis=1)[
+            :, size::size
+        ]
+        self.network = MLP(RECENT * size, *self.settings.widths, len(TURNS))
+        self.weights = self.network.initial(streams("controller"), device)
+        self.target = self.weights.clone()
+        self._matrices = self.network.matrices(self.weights)
+        self._optimiser = Adam(self.weights, [s.learning_rate for s in settings])
+        self._exploring, self._replaying = streams("exploration"), streams("controller replay")
+        self._explore_steps = np.array([s.explore_steps for s in settings])
+        self._observers = np.arange(len(settings))[:, None]
+
+    def states(self, steps: np.ndarray) -> Tensor:
+        """``(observers, n)`` past steps to ``(observers, n, inputs)``."""
+        return torch.from_numpy(self._states[self._observers, steps]).to(self._device)
+
+    def choose(self) -> np.ndarray:
+        """Each observer's next action."""
+        step, floor = self._heads.steps, self.settings.least_epsilon
+        epsilon = np.maximum(floor, 1 - (1 - floor) * step / self._explore_steps)
+        state = torch.from_numpy(self._sense()).to(self._device)
+        greedy = MLP.apply(self._matrices, state).cpu().numpy()[:, 0].argmax(1)
+        draw = self._exploring.uniform() / np.maximum(epsilon, 1e-12)  # below 1, it is uniform again
+        return np.where(draw < 1, (draw * len(TURNS)).astype(int), greedy)
+
+    def learn(self, rewards: Callable[[np.ndarray], np.ndarray]) -> None:
+        """One update toward ``Σₖ discountᵏ·rₜ₊₁₊ₖ + discountⁿ·max Q_target(sₜ₊ₙ)``, with n the horizon."""
+        s, now = self.settings, self._heads.steps
+        if now <= s.horizon:
+            return
+        self._sense()
+        steps = self._replaying.integers(max(0, now - s.horizon - s.replay_steps), now - s.horizon, s.batch)
+        ahead = np.arange(s.horizon)
+        returns = self.weights.new_tensor(rewards(steps[..., None] + 1 + ahead) @ s.discount**ahead)
+        goal = returns + s.discount**s.horizon * self.network(self.target, self.states(steps + s.horizon)).amax(-1)
+        taken = torch.from_numpy(self._heads.actions[self._observers, steps + 1]).to(self._device, torch.int64)
+        weights = self.weights.detach().requires_grad_()
+        value = self.network(weights, self.states(steps)).gather(2, taken[..., None]).squeeze(2)
+        self._optimiser.step(torch.autograd.grad((value - goal).square().sum() / s.batch, weights)[0])
+        self.target.lerp_(self.weights, s.target_pull)
+
+    def _sense(self) -> np.ndarray:
+        """Note the latest step, and return the ``(observers, 1, inputs)`` state after it."""
+        step = self._heads.steps
+        if step:
+            latest = self._observations[:, step - 1] if self.sees_room else COMPASS[self._heads.now]
+            self._sensed[:, step + RECENT - 1] = latest
+        return self._sensed[:, step : step + RECENT].reshape(len(self._sensed), 1, -1)

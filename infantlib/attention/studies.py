@@ -1,0 +1,286 @@
+"""The named experiments on social attention."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+import pandas as pd
+import xarray as xr
+from pydantic import Field, field_validator, model_validator
+
+from infantlib.attention import variants
+from infantlib.attention.behaviours import ANIMATE, Behaviour, Static
+from infantlib.attention.life import LIFE
+from infantlib.attention.measures import timeline
+from infantlib.attention.observer import PUBLISHED_OBSERVER, Observer
+from infantlib.attention.offline import OFFLINE, Offline
+from infantlib.attention.room import Room
+from infantlib.attention.signals import SIGNALS, GammaProgress, Signal
+from infantlib.attention.world_model import PUBLISHED_MODEL, Architecture, ModelSettings
+from infantlib.running.chunks import Cohort
+from infantlib.settings import setting, unknown_name
+from infantlib.study import Scale, Study
+
+Sizes = Mapping[Scale, Mapping[str, Any]]
+
+_OBSERVERS = {"quick": Observer(), "standard": Observer(), "published": PUBLISHED_OBSERVER}
+_PUBLISHED = {
+    "seeds": 10,
+    "steps": PUBLISHED_OBSERVER.steps,
+    "gamma": dict(PUBLISHED_OBSERVER.signals[0])["gamma"],
+    "learning_rate": PUBLISHED_MODEL.learning_rate,
+}
+_QUICK_SIDE = {"seeds": 1, "steps": 800, "behaviours": ("reaching deterministic", "mimicry deterministic")}
+
+
+def _check_names(kind: str, chosen: Sequence[Any], known: Sequence[str]) -> None:
+    """Each choice is a known name, or an object with a name of its own."""
+    names = [getattr(each, "name", each) for each in chosen]
+    for each, name in zip(chosen, names, strict=True):
+        if isinstance(each, str) and each not in known:
+            raise unknown_name(kind, each, known)
+        if names.count(name) > 1:
+            raise ValueError(f"The {kind} {name!r} is given twice. Allowed: each name once.")
+
+
+class _InRooms(Study):
+    behaviours: tuple[str | Behaviour, ...] = setting(
+        tuple(ANIMATE), "Animate behaviours, one to a room: names, or your own objects.", "sister", min_length=1
+    )
+
+    def animate(self) -> list[Behaviour]:
+        return [ANIMATE[each] if isinstance(each, str) else each for each in self.behaviours]
+
+    @field_validator("behaviours")
+    @classmethod
+    def _known_behaviours(cls, behaviours: tuple) -> tuple:
+        _check_names("behaviour", behaviours, list(ANIMATE))
+        return behaviours
+
+
+class Lives(_InRooms):
+    """Base of the studies in which observers choose where to look. Its sizes are a side study's."""
+
+    sizes: ClassVar[Sizes] = {"quick": _QUICK_SIDE, "published": _PUBLISHED}
+
+    signals: tuple[str | Signal, ...] = setting(
+        tuple(SIGNALS), "Curiosity signals: names, or your own objects.", "paper", min_length=1
+    )
+    seeds: int = setting(2, "Runs for each signal and behaviour.", ge=1)
+    steps: int = setting(12_000, "Length of a life, in steps.", ge=1)
+    gamma: float = setting(0.998, "γ-Progress's share of the old weights kept at each update.", ge=0, le=1)
+    learning_rate: float = setting(2e-3, "Adam's rate for the world model.", ge=0)
+    backend: Literal["batched", "sb3"] = setting(
+        "batched", "Our controller, or Stable-Baselines3's, one run at a time."
+    )
+
+    def observer(self, signal: str | Signal, room: Room, architecture: Architecture = "per-group") -> Observer:
+        """This scale's observer, with the study's settings."""
+        base = _OBSERVERS[self.scale]
+        if isinstance(signal, str):
+            gamma = base.signals[0].replace(gamma=self.gamma)
+            signal = gamma if signal == gamma.name else SIGNALS[signal]
+        model = base.model.replace(learning_rate=self.learning_rate, architecture=architecture)
+        return base.replace(room=room, signals=(signal,), model=model, steps=self.steps)
+
+    def cohort(self, observer: Observer, **labels: str | float) -> Cohort[Observer]:
+        """A cell of the design. Cells with the same behaviour share each seed's room and first weights."""
+        behaviour = observer.room.behaviours[-1].name
+        labels = {"signal": observer.signals[0].name, "behaviour": behaviour, **labels}
+        return Cohort(observer, self.seeds, labels, family=behaviour)
+
+    def observers(self, room: str = "mixture", architecture: Architecture = "per-group") -> list[Observer]:
+        """One for each signal and behaviour."""
+        rooms = list(map(Room.mixture if room == "mixture" else Room.noisy, self.animate()))
+        return [self.observer(signal, each, architecture) for signal in self.signals for each in rooms]
+
+    def cohorts(self) -> list[Cohort[Observer]]:
+        return [self.cohort(observer) for observer in self.observers()]
+
+    def live(self, cohorts: Sequence[Cohort[Observer]]) -> xr.Dataset:
+        if self.backend == "batched":
+            return self.simulate(LIFE, cohorts)
+        from infantlib.attention.sb3 import SB3_LIFE  # slow to import
+
+        return self.simulate(SB3_LIFE, cohorts)
+
+    def run(self) -> xr.Dataset:
+        return self.live(self.cohorts())
+
+    def measures(self) -> pd.DataFrame:
+        return timeline(self.run())
+
+    @field_validator("signals")
+    @classmethod
+    def _known_signals(cls, signals: tuple) -> tuple:
+        _check_names("signal", signals, list(SIGNALS))
+        return signals
+
+    @model_validator(mode="after")
+    def _can_be_lived(self) -> Self:
+        every = _OBSERVERS[self.scale].validate_every
+        if self.steps < 2 * every:
+            raise ValueError(f"steps = {self.steps}. Allowed: at least {2 * every}, for two validations.")
+        for behaviour in self.animate():
+            Room.mixture(behaviour)
+        return self
+
+
+class Population(Lives):
+    """The main population: every signal in every room. Three chapters share it."""
+
+    name = "population"
+    sizes: ClassVar[Sizes] = {"quick": _QUICK_SIDE | {"seeds": 2, "steps": 10_000}, "published": _PUBLISHED}
+
+    seeds: int = setting(10, "Runs for each signal and behaviour.", "sister", ge=1)
+    steps: int = setting(32_000, "Length of a life, in steps.", ge=1)
+    room: Literal["mixture", "noise"] = setting("mixture", "What shares the room with the animate behaviour.", "sister")
+
+    def cohorts(self) -> list[Cohort[Observer]]:
+        return [self.cohort(observer) for observer in self.observers(self.room)]
+
+
+class Watchers(Lives):
+    """One γ-Progress observer for each behaviour, to show what a trained model predicts."""
+
+    name = "watchers"
+    sizes: ClassVar[Sizes] = {"quick": {"steps": 800}, "published": _PUBLISHED | {"seeds": 1}}
+
+    signals: tuple[str | Signal, ...] = setting(("gamma-progress",), "Curiosity signals.", "paper", min_length=1)
+    seeds: int = setting(1, "Runs for each signal and behaviour.", ge=1)
+
+
+class NoiseRoom(Lives):
+    """Three noise agents and one animate behaviour, beside the mixture room."""
+
+    name = "noise_room"
+
+    def run(self) -> xr.Dataset:
+        rooms = [[self.cohort(each, room=room) for each in self.observers(room)] for room in ("mixture", "noise")]
+        return _join([self.live(cohorts) for cohorts in rooms])
+
+
+class JointAgents(Lives):
+    """Observers with the joint world model, beside their per-group twins."""
+
+    name = "joint_agents"
+
+    def cohorts(self) -> list[Cohort[Observer]]:
+        kinds: tuple[Architecture, ...] = ("per-group", "joint")
+        return [self.cohort(each, architecture=kind) for kind in kinds for each in self.observers("mixture", kind)]
+
+
+class GammaSweep(Lives):
+    """γ-Progress with old models that lag by a few updates or by thousands."""
+
+    name = "gamma_sweep"
+
+    gammas: tuple[Annotated[float, Field(ge=0, lt=1)], ...] = setting(
+        (0.5, 0.9, 0.99, 0.998, 0.9995), "The values of γ to try.", min_length=1
+    )
+
+    def cohorts(self) -> list[Cohort[Observer]]:
+        base = _OBSERVERS[self.scale].signals[0]
+        assert isinstance(base, GammaProgress)
+        return [
+            self.cohort(self.observer(base.replace(gamma=gamma), Room.mixture(behaviour)), gamma=gamma)
+            for gamma in dict.fromkeys(self.gammas)
+            for behaviour in self.animate()
+        ]
+
+
+class Sensitivity(Lives):
+    """Our own settings, changed one at a time."""
+
+    name = "sensitivity"
+    sizes: ClassVar[Sizes] = {
+        "quick": _QUICK_SIDE | {"changes": ("periodic speed 0.08", "controller rate 0.0003")},
+        "published": _PUBLISHED,
+    }
+
+    changes: tuple[str, ...] = setting(variants.NAMES, "The changes to try, by name.")
+
+    def run(self) -> xr.Dataset:
+        observers = self.observers()
+        default = [self.cohort(each, variant="default") for each in observers]
+        varied = [
+            self.cohort(vary(each), variant=name)
+            for each in observers
+            if each.is_curious
+            for name, vary in variants.variants_of(each.signals[0].name).items()
+            if name in self.changes
+        ]
+        # The default runs go alone, so that they are the very chunks that the other side studies use.
+        return _join([self.live(cohorts) for cohorts in (default, varied) if cohorts])
+
+    @field_validator("changes")
+    @classmethod
+    def _known_changes(cls, changes: tuple[str, ...]) -> tuple[str, ...]:
+        _check_names("change", changes, variants.NAMES)
+        return changes
+
+
+class Architectures(_InRooms):
+    """Per-group against joint world models, trained offline on the same recordings."""
+
+    name = "architectures"
+    sizes: ClassVar[Sizes] = {
+        "quick": {"seeds": 1, "updates": 160, "behaviours": _QUICK_SIDE["behaviours"], "recording_steps": 1600},
+        "published": {"seeds": 10, "updates": 100_000, "recording_steps": 150_000},
+    }
+
+    behaviours: tuple[str | Behaviour, ...] = setting(
+        tuple(name for name in ANIMATE if "peekaboo" not in name),
+        "Animate behaviours, one to a room. Peekaboo needs a controller, so the paper leaves it out.",
+        "paper",
+        min_length=1,
+    )
+    seeds: int = setting(2, "Runs for each behaviour in the main comparison. Each probe has half as many.", ge=1)
+    updates: int = setting(12_000, "Updates in the main comparison. Each probe has a quarter as many.", ge=160)
+    recording_steps: int = setting(32_000, "Length of the recording, in steps.", ge=1600)
+
+    def conditions(self, behaviour: Behaviour) -> dict[str, Offline]:
+        """The main comparison, the shorter ``reference``, and probes that each differ from that in one way."""
+        model = PUBLISHED_MODEL if self.scale == "published" else ModelSettings()
+        main = Offline(room=Room.mixture(behaviour), model=model, steps=self.recording_steps, updates=self.updates)
+        reference = main.replace(updates=self.updates // 4)
+
+        def resized(factor: float) -> Offline:
+            widths = {name: round(factor * size) for name, size in model if name.endswith(("hidden", "head")) and size}
+            return reference.replace(model=model.replace(**widths))
+
+        return {
+            "main": main,
+            "reference": reference,
+            "brief training": main.replace(updates=max(20, self.updates // 32)),
+            "no distractors": reference.replace(room=Room(behaviours=(Static(), Static(), Static(), behaviour))),
+            "three noise agents": reference.replace(room=Room.noisy(behaviour)),
+            "small model": resized(1 / 3),
+            "large model": resized(5 / 3),
+            "one quadrant in view": reference.replace(all_visible=False),
+            "short recording": reference.replace(steps=self.recording_steps // 16),
+        }
+
+    def run(self) -> xr.Dataset:
+        cohorts = [
+            Cohort(
+                offline.replace(model=offline.model.replace(architecture=kind)),
+                self.seeds if condition == "main" else max(1, self.seeds // 2),
+                {"condition": condition, "architecture": kind, "behaviour": behaviour.name},
+                family=behaviour.name,
+            )
+            for behaviour in self.animate()
+            for condition, offline in self.conditions(behaviour).items()
+            for kind in ("joint", "per-group")
+        ]
+        return self.simulate(OFFLINE, cohorts)
+
+    def measures(self) -> pd.DataFrame:
+        return self.run().drop_vars("settings").to_dataframe().reset_index()
+
+
+def _join(parts: Sequence[xr.Dataset]) -> xr.Dataset:
+    runs = xr.concat(parts, "agent", data_vars="minimal", coords="minimal", compat="override", join="exact")
+    return runs.assign_coords(agent=range(runs.sizes["agent"]))
+
+
+STUDIES = (Population, Watchers, Architectures, GammaSweep, NoiseRoom, Sensitivity, JointAgents)

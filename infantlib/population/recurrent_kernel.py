@@ -1,0 +1,192 @@
+"""The one-layer case of :class:`~infantlib.population.recurrent.Recurrent`, compiled for the CPU.
+
+It does what ``Recurrent.padded`` does, without the padding and with each network's work kept in the cache.
+"""
+
+from collections.abc import Callable
+from functools import cache
+
+import numba
+import numpy as np
+from numpy import float32
+from numpy import ndarray as Array
+
+_compiled = numba.njit(cache=True, error_model="numpy", fastmath={"contract", "nsz", "reassoc"})
+_HALF, _ONE, _ZERO = float32(0.5), float32(1), float32(0)
+# Lambert's continued fraction for tanh, cut after 11 terms: within 1e-6 until it reaches 1 at _SATURATED.
+_TOP = tuple(float32(c / 13749310575) for c in (13749310575, 1964187225, 64324260, 675675, 2145, 1))
+_BOTTOM = tuple(float32(c / 13749310575) for c in (13749310575, 6547290750, 413513100, 7567560, 45045, 66))
+_SATURATED = float32(7.6)
+
+
+@_compiled
+def _tanh(x: float32) -> float32:
+    """The C library's tanh cannot be vectorised; this can."""
+    x = _SATURATED if x > _SATURATED else x
+    x = -_SATURATED if x < -_SATURATED else x
+    z = x * x
+    top = _TOP[0] + z * (_TOP[1] + z * (_TOP[2] + z * (_TOP[3] + z * (_TOP[4] + z * _TOP[5]))))
+    bottom = _BOTTOM[0] + z * (_BOTTOM[1] + z * (_BOTTOM[2] + z * (_BOTTOM[3] + z * (_BOTTOM[4] + z * _BOTTOM[5]))))
+    return x * top / bottom
+
+
+@_compiled
+def _add_product(c: Array, a: Array, b: Array) -> None:
+    """``c += a @ b``, two rows by four terms at a time. BLAS spends longer setting up than this takes."""
+    rows, (depth, width) = len(c), b.shape
+    for pair in range(rows // 2):
+        i = 2 * pair
+        for quad in range(depth // 4):
+            k = 4 * quad
+            a0, a1, a2, a3 = a[i, k], a[i, k + 1], a[i, k + 2], a[i, k + 3]
+            a4, a5, a6, a7 = a[i + 1, k], a[i + 1, k + 1], a[i + 1, k + 2], a[i + 1, k + 3]
+            for j in range(width):
+                b0, b1, b2, b3 = b[k, j], b[k + 1, j], b[k + 2, j], b[k + 3, j]
+                c[i, j] = c[i, j] + a0 * b0 + a1 * b1 + a2 * b2 + a3 * b3
+                c[i + 1, j] = c[i + 1, j] + a4 * b0 + a5 * b1 + a6 * b2 + a7 * b3
+    for i in range(rows):
+        for k in range(depth // 4 * 4 if i < rows // 2 * 2 else 0, depth):
+            a0 = a[i, k]
+            for j in range(width):
+                c[i, j] += a0 * b[k, j]
+
+
+@_compiled
+def _dots(c: Array, a: Array, b: Array) -> None:
+    """``c = a @ b.T``, two rows by four columns at a time. At an edge the last row or column is done again."""
+    last_row, last_column = len(a) - 1, len(b) - 1
+    for i in range(0, len(a), 2):
+        i1 = min(i + 1, last_row)
+        for j in range(0, len(b), 4):
+            j1, j2, j3 = min(j + 1, last_column), min(j + 2, last_column), min(j + 3, last_column)
+            s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = _ZERO
+            for k in range(a.shape[1]):
+                x, y, b0, b1, b2, b3 = a[i, k], a[i1, k], b[j, k], b[j1, k], b[j2, k], b[j3, k]
+                s0, s1, s2, s3 = s0 + x * b0, s1 + x * b1, s2 + x * b2, s3 + x * b3
+                s4, s5, s6, s7 = s4 + y * b0, s5 + y * b1, s6 + y * b2, s7 + y * b3
+            c[i, j], c[i, j1], c[i, j2], c[i, j3] = s0, s1, s2, s3
+            c[i1, j], c[i1, j1], c[i1, j2], c[i1, j3] = s4, s5, s6, s7
+
+
+@_compiled
+def _matrices(row: Array, read: int, gates: int, joined: int, head: int, outputs: int) -> tuple:
+    first, second = read * gates, read * gates + joined * head
+    return (
+        row[:first].reshape(read, gates),
+        row[first:second].reshape(joined, head),
+        row[second:-outputs].reshape(outputs, head),
+        row[-outputs:],
+    )
+
+
+@cache
+def kernels(hidden: int) -> tuple[Callable, Callable]:
+    """The forward and backward passes. ``hidden`` is fixed at compile time, so that its loops vectorise."""
+
+    @_compiled
+    def forward(
+        weights: Array, sequences: Array, extras: Array, counts: Array, head: int, outputs: int, keep: bool
+    ) -> tuple:
+        total, steps, inputs = sequences.shape
+        read, joined = 1 + inputs + hidden, 1 + hidden + extras.shape[1]
+        room = total if keep else counts.max()  # without a backward pass, every network reuses the same scratch
+        all_reads, all_gates = np.empty((room * steps, read), float32), np.empty((room * steps, 4 * hidden), float32)
+        all_cells = np.empty((room * steps, 2 * hidden), float32)  # the cell before the step, and tanh of it after
+        all_joins, all_active = np.empty((room, joined), float32), np.empty((room, head), float32)
+        result, start = np.empty((total, outputs), float32), 0
+        for network in np.flatnonzero(counts):
+            n, at = counts[network], start if keep else 0
+            lstm, to_head, to_output, bias = _matrices(weights[network], read, 4 * hidden, joined, head, outputs)
+            state, cell = np.zeros((n, hidden), float32), np.zeros((n, hidden), float32)
+            for t in range(steps):
+                rows = slice(at * steps + t * n, at * steps + (t + 1) * n)
+                reads, gates, cells = all_reads[rows], all_gates[rows], all_cells[rows]
+                for i in range(n):
+                    reads[i, 0] = _ONE
+                    for j in range(inputs):
+                        reads[i, 1 + j] = sequences[start + i, t, j]
+                    for j in range(hidden):
+                        reads[i, 1 + inputs + j] = state[i, j]
+                gates.fill(0)
+                _add_product(gates, reads, lstm if t else lstm[: 1 + inputs])
+                for i in range(n):
+                    for j in range(4 * hidden):  # sigmoid(x) = (1 + tanh(x / 2)) / 2
+                        scale = _ONE if 2 * hidden <= j < 3 * hidden else _HALF
+                        gates[i, j] = _ONE - scale + scale * _tanh(scale * gates[i, j])
+                for i in range(n):
+                    for j in range(hidden):
+                        before = cell[i, j]
+                        after = gates[i, hidden + j] * before + gates[i, j] * gates[i, 2 * hidden + j]
+                        squashed = _tanh(after)
+                        state[i, j] = gates[i, 3 * hidden + j] * squashed
+                        cell[i, j], cells[i, j], cells[i, hidden + j] = after, before, squashed
+            joins, active, out = all_joins[at : at + n], all_active[at : at + n], result[start : start + n]
+            for i in range(n):
+                joins[i, 0] = _ONE
+                for j in range(hidden):
+                    joins[i, 1 + j] = state[i, j]
+                for j in range(extras.shape[1]):
+                    joins[i, 1 + hidden + j] = extras[start + i, j]
+            active.fill(0)
+            _add_product(active, joins, to_head)
+            for i in range(n):
+                for j in range(head):
+                    active[i, j] = _ZERO if active[i, j] < 0 else active[i, j]
+            _dots(out, active, to_output)
+            for i in range(n):
+                for j in range(outputs):
+                    out[i, j] += bias[j]
+            start += n
+        return result, (all_reads, all_gates, all_cells, all_joins, all_active)
+
+    @_compiled
+    def backward(
+        weights: Array,
+        counts: Array,
+        slopes: Array,
+        all_reads: Array,
+        all_gates: Array,
+        all_cells: Array,
+        all_joins: Array,
+        all_active: Array,
+    ) -> Array:
+        sizes = (all_reads.shape[1], 4 * hidden, all_joins.shape[1], all_active.shape[1], slopes.shape[1])
+        steps, gradient, start = len(all_reads) // max(len(slopes), 1), np.empty_like(weights), 0
+        for network, n in enumerate(counts):
+            gradient[network].fill(0)
+            lstm, to_head, to_output, _ = _matrices(weights[network], *sizes)
+            d_lstm, d_to_head, d_to_output, d_bias = _matrices(gradient[network], *sizes)
+            d_out, active = slopes[start : start + n], all_active[start : start + n]
+            _add_product(d_to_output, d_out.T, active)
+            d_active = np.zeros_like(active)
+            _add_product(d_active, d_out, to_output)
+            for i in range(n):
+                for j in range(len(d_bias)):
+                    d_bias[j] += d_out[i, j]
+                for j in range(active.shape[1]):
+                    d_active[i, j] = d_active[i, j] if active[i, j] > 0 else _ZERO
+            _add_product(d_to_head, all_joins[start : start + n].T, d_active)
+            d_state, d_cell = np.empty((n, hidden), float32), np.zeros((n, hidden), float32)
+            _dots(d_state, d_active, to_head[1 : 1 + hidden])
+            for t in range(steps - 1, -1, -1):
+                rows = slice(start * steps + t * n, start * steps + (t + 1) * n)
+                gates, cells = all_gates[rows], all_cells[rows]
+                for i in range(n):  # each gate is replaced by the loss's slope with respect to its input
+                    for j in range(hidden):
+                        admit, keep = gates[i, j], gates[i, hidden + j]
+                        candidate, emit = gates[i, 2 * hidden + j], gates[i, 3 * hidden + j]
+                        before, squashed, d_emitted = cells[i, j], cells[i, hidden + j], d_state[i, j]
+                        d_after = d_cell[i, j] + d_emitted * emit * (_ONE - squashed * squashed)
+                        gates[i, j] = d_after * candidate * admit * (_ONE - admit)
+                        gates[i, hidden + j] = d_after * before * keep * (_ONE - keep)
+                        gates[i, 2 * hidden + j] = d_after * admit * (_ONE - candidate * candidate)
+                        gates[i, 3 * hidden + j] = d_emitted * squashed * emit * (_ONE - emit)
+                        d_cell[i, j] = d_after * keep
+                if t:
+                    _dots(d_state, gates, lstm[-hidden:])
+            rows = slice(start * steps, (start + n) * steps)
+            _add_product(d_lstm, all_reads[rows].T, all_gates[rows])
+            start += n
+        return gradient
+
+    return forward, backward
