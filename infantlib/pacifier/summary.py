@@ -27,7 +27,7 @@ def summarise(runs: xr.Dataset) -> xr.Dataset:
     dimensions = ("agent", "signal", "measure")
     variables = {"value": (dimensions, np.nan_to_num(values)), "defined": (dimensions, ~np.isnan(values))}
     broken = ~xr.ufuncs.isfinite(runs["command"] + runs["pressure"])
-    diverged_at = ("agent", np.where(broken.any("step"), broken.argmax("step"), -1))
+    diverged_at = xr.where(broken.any("step"), broken.argmax("step"), -1)
     return xr.Dataset({**variables, "diverged_at": diverged_at}, {"signal": list(SIGNALS), "measure": KEPT})
 
 

@@ -103,7 +103,7 @@ class ReinforcementMemory(Reinforced, _Crossed):
 
     name = "reinforcement_memory"
     sizes = {"quick": {**QUICK_RL, "infants": 4}, "published": {"infants": 100, "memories": tuple(range(1, 11))}}
-    infants: int = setting(40, "Infants in each cell.", ge=1)
+    infants: int = setting(30, "Infants in each cell.", ge=1)
     memories: tuple[int, ...] = setting((1, 5), "Numbers of sounds remembered.", min_length=1)
     novelties: tuple[float, ...] = setting((0, 1), "Weights of novelty.", min_length=1)
 
@@ -238,4 +238,4 @@ class ReinforcementSilence(Reinforced, Silence):
 
     name = "reinforcement_silence"
     sizes = {"quick": {**QUICK_RL, "infants": 4}, "published": {"infants": 100}}
-    infants: int = setting(20, "Infants of each age.", ge=1)
+    infants: int = setting(10, "Infants of each age.", ge=1)
