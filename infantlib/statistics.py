@@ -77,6 +77,17 @@ def geometric_mean(values: ArrayLike) -> Estimate:
         return mean(np.log(np.asarray(values, float))).map(np.exp)
 
 
+def proportion(flags: ArrayLike) -> Estimate:
+    """The share of true flags, with Wilson's interval."""
+    n, z = np.size(flags), special.ndtri(_UPPER)
+    if n == 0:
+        return mean([])
+    share = float(np.mean(np.asarray(flags, float)))
+    centre, half_width = share + z**2 / (2 * n), z * math.sqrt(share * (1 - share) / n + z**2 / (4 * n**2))
+    low, high = np.clip(np.array([centre - half_width, centre + half_width]) / (1 + z**2 / n), 0, 1)
+    return Estimate(share, min(float(low), share), max(float(high), share), n)
+
+
 def correlation(x: ArrayLike, y: ArrayLike) -> Estimate:
     """Pearson's r with Fisher's interval. NaN if either variable is constant."""
     pairs = np.array([x, y], float)
