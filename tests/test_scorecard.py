@@ -54,7 +54,7 @@ def test_the_table_the_cards_and_the_headline_follow_the_effect(values, verdict,
     assert (row.verdict, row.published, row.ours) == (verdict, 1, pytest.approx(values.get("size", 1)))
     assert row.low < row.ours < row.high
     assert f">{verdict}<" in tables.verdict(SIZED, finding)
-    assert f">{verdict}<" in tables.overview({SIZED: finding})
+    assert f">{verdict}<" in tables.overview({SIZED: finding}, "")
     assert scorecard.headline({"Paper": [SIZED, UNSIZED]}) == f"**Paper.** Of 2 claims, {sentence}."
 
 

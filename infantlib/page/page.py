@@ -111,9 +111,9 @@ class Page:
         """Claims with their verdicts. ``linked`` adds links to their chapters."""
         display(HTML("\n".join(tables.verdict(claim, self.finding(claim), linked=linked) for claim in claims)))
 
-    def overview(self, *claims: Claim) -> None:
-        """Claims and verdicts in brief, linked to :meth:`verdicts` on the same page."""
-        display(HTML(tables.overview({claim: self.finding(claim) for claim in claims})))
+    def overview(self, *claims: Claim, evidence: str = "") -> None:
+        """Claims and verdicts in brief, linked to their :meth:`verdicts` on this page or at ``evidence``."""
+        display(HTML(tables.overview({claim: self.finding(claim) for claim in claims}, evidence)))
 
     def download(self, frame: pd.DataFrame, *, name: str) -> None:
         """A link to a table, as ``name.csv``."""

@@ -45,13 +45,9 @@ def download(frame: pd.DataFrame, name: str) -> str:
 def table(frame: pd.DataFrame) -> str:
     """A table for a reader, with numbers rounded."""
     shown = _flat(frame).head(LONGEST)
-    head = "".join(f'<th scope="col">{escape(heading)}</th>' for heading in shown.columns)
-    body = "".join(f"<tr>{''.join(map(_cell, row))}</tr>\n" for row in shown.itertuples(index=False))
+    rows = "".join(f"<tr>{''.join(map(_cell, row))}</tr>\n" for row in shown.itertuples(index=False))
     more = f"<p>The first {LONGEST} of {len(frame):,} rows.</p>" if len(frame) > LONGEST else ""
-    return (
-        f'<div class="results {_TEXT_ONLY}" tabindex="0">'
-        f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>{more}"
-    )
+    return _scrolling(shown.columns, rows) + more
 
 
 def verdict(claim: Claim, finding: Finding, *, linked: bool = False) -> str:
@@ -71,15 +67,15 @@ def verdict(claim: Claim, finding: Finding, *, linked: bool = False) -> str:
     )
 
 
-def overview(findings: Mapping[Claim, Finding]) -> str:
-    """A line for each claim, linked to its evidence further down the page."""
+def overview(findings: Mapping[Claim, Finding], evidence: str) -> str:
+    """A line for each claim, linked to its evidence on the page at that address."""
     rows = "".join(
-        f'<tr data-verdict="{finding.verdict}"><td class="number"><a href="#{escape(claim.id)}">{escape(claim.id)}</a>'
-        f'</td><td>{escape(claim.text)}</td><td><b class="verdict">{finding.verdict}</b></td></tr>\n'
+        f'<tr data-verdict="{finding.verdict}">'
+        f'<td class="number"><a href="{escape(evidence)}#{escape(claim.id)}">{escape(claim.id)}</a></td>'
+        f'<td>{escape(claim.text)}</td><td><b class="verdict">{finding.verdict}</b></td></tr>\n'
         for claim, finding in findings.items()
     )
-    head = '<tr><th scope="col">Id</th><th scope="col">Claim</th><th scope="col">Verdict</th></tr>'
-    return f'<div class="results overview {_TEXT_ONLY}"><table><thead>{head}</thead><tbody>{rows}</tbody></table></div>'
+    return _scrolling(["Id", "Claim", "Verdict"], rows, "overview")
 
 
 def stamp(scale: str, seed: int, changed: Mapping[str, Any]) -> str:
@@ -116,6 +112,14 @@ def settings(studies: Iterable[Study]) -> str:
 def setting_text(value: Any) -> str:
     """A setting's value as one would write it in a parameter file."""
     return f"[{', '.join(map(setting_text, value))}]" if isinstance(value, tuple | list) else str(value)
+
+
+def _scrolling(headings: Iterable[str], rows: str, kind: str = "") -> str:
+    head = "".join(f'<th scope="col">{escape(heading)}</th>' for heading in headings)
+    return (
+        f'<div class="results {kind} {_TEXT_ONLY}" tabindex="0">'
+        f"<table><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table></div>"
+    )
 
 
 def _flat(frame: pd.DataFrame) -> pd.DataFrame:
