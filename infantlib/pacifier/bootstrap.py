@@ -18,7 +18,7 @@ from infantlib.settings import SettingError, unknown_name
 from infantlib.statistics import CONFIDENCE
 
 RESAMPLES = 100_000
-MOST_RESAMPLES = 10_000_000
+FEWEST_RESAMPLES, MOST_RESAMPLES = 40, 10_000_000
 _MEANS_HELD = 20_000_000  # resampled means per array: 80 MB
 _COUNTS_HELD = 250_000  # entries of the count matrix made at a time, so that it stays in the processor's cache
 
@@ -65,6 +65,12 @@ def _side(samples: np.ndarray, per_step: int) -> tuple[np.ndarray, np.ndarray, n
     return mean, np.add.reduceat(deviations, starts, axis=1), np.add.reduceat(present, starts, axis=1, dtype=float)
 
 
+def check_resamples(resamples: int) -> None:
+    """Refuse too few resamples to find a 95% interval, or too many to hold."""
+    if not FEWEST_RESAMPLES <= resamples <= MOST_RESAMPLES:
+        raise SettingError(f"resamples = {resamples}. Allowed: {FEWEST_RESAMPLES} to {MOST_RESAMPLES:,}.")
+
+
 def difference_intervals(
     plus: np.ndarray, minus: np.ndarray, resamples: int = RESAMPLES, seed: int = 0, samples_per_step: int = 1
 ) -> np.ndarray:
@@ -73,8 +79,7 @@ def difference_intervals(
     NaN samples take no part. The limits are NaN unless each side has two steps with data. All rows share the same
     resamples, so a row's result does not depend on the others.
     """
-    if not 1 <= resamples <= MOST_RESAMPLES:
-        raise SettingError(f"resamples = {resamples}. Allowed: 1 to {MOST_RESAMPLES:,}.")
+    check_resamples(resamples)
     result = np.full((len(plus), 3), np.nan)
     if not plus.size or not minus.size:
         return result

@@ -14,13 +14,12 @@ from scipy import stats
 from infantlib.pacifier.effects import in_age
 from infantlib.pacifier.measures import COMPARISONS, PHASE_SECONDS
 from infantlib.pacifier.protocol import ORDERS, STEP_SECONDS
+from infantlib.pacifier.tables import FINDINGS
 from infantlib.settings import SettingError
 from infantlib.statistics import CONFIDENCE
 from infantlib.study import Study
 from infantlib.style import WIDTH, Chart, palette, subplots
 
-FINDINGS = ("high_e1_minus_b1", "just_at_threshold_a_minus_n", "amplitude_n_minus_a")
-"""Rochat and Striano's three comparisons. Each was positive in two-month-olds."""
 USUAL_TARGET = 0.8
 
 

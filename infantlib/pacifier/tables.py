@@ -1,14 +1,17 @@
 """Tables I and II in the paper's layout, and the tests across infants as a reader sees them."""
 
+import math
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 
+from infantlib.claims import FEWEST_UNITS, SIZE_FACTOR
 from infantlib.pacifier.effects import AGES
 from infantlib.pacifier.measures import COMPARISONS
 from infantlib.published import published
-from infantlib.statistics import number
+from infantlib.statistics import CONFIDENCE, number
 from infantlib.style import label
 
 Table = Literal["I", "II"]
@@ -37,6 +40,8 @@ ROWS = (
     Row("II", "just_at_threshold_a_minus_n", 1, "A > N", ("just-at-threshold count A-N", "A>N")),
     Row("II", "amplitude_n_minus_a", 1, "A < N", ("amplitude above threshold N-A", "A<N")),
 )
+FINDINGS = tuple(row.comparison for row in ROWS if row.table == "II")
+"""Rochat and Striano's three comparisons. Each was positive in two-month-olds."""
 
 
 def cell(tests: pd.DataFrame, row: Row) -> dict[str, float]:
@@ -74,6 +79,20 @@ def beside_published(tests: Mapping[str, pd.DataFrame], table: Table) -> pd.Data
     return pd.DataFrame(lines)
 
 
+def against_published(tests: pd.DataFrame, learner: str) -> pd.DataFrame:
+    """For each cell of both tables: the two means, and whether they have the same sign and about the same size."""
+    lines = []
+    for row, age in product(ROWS, AGES):
+        theirs = published_cell(row, learner, age)["mean"]
+        if not row.sign:  # the sub-rows' sign, since one such cell is misprinted
+            parts = (published_cell(part, learner, age) for part in ROWS if part[:2] == row[:2] and part.sign)
+            theirs = math.copysign(theirs, sum(part["n"] * part["mean"] for part in parts))
+        ours = cell(tests[tests["age"] == age], row)["mean"]
+        name = f"{COMPARISONS[row.comparison].title} ({age}, {row.infants})"
+        lines.append((name, ours, theirs, 1 / SIZE_FACTOR <= ours / theirs <= SIZE_FACTOR))
+    return pd.DataFrame(lines, columns=["cell", "ours", "published", "same_size"])
+
+
 def by_group(tests: pd.DataFrame, table: Table, unit: str, counted: str = "steps", by: str = "age") -> pd.DataFrame:
     """One of the paper's tables for any groups, with a column each and nothing published."""
     return pd.DataFrame(
@@ -102,6 +121,20 @@ def estimates(effects: pd.DataFrame, unit: str, counted: str = "steps", groups: 
             "Second minus first": effects["interaction"],
         }
     )
+
+
+def in_words(effects: pd.DataFrame, second: str, first: str) -> str:
+    """Which comparisons differ between the groups, by both the corrected p-value and the interval."""
+    if not any(gap.n >= FEWEST_UNITS for gap in effects["interaction"]):
+        return f"No comparison has {FEWEST_UNITS} infants in each group, so nothing is concluded."
+    sides: dict[str, list[str]] = {"higher": [], "lower": []}
+    for title, gap, p in zip(_titles(effects), effects["interaction"], effects["p"], strict=True):
+        if p < 1 - CONFIDENCE and gap.n >= FEWEST_UNITS and gap.low * gap.high > 0:
+            sides["higher" if gap.value > 0 else "lower"].append(title[0].lower() + title[1:])
+    count = sum(map(len, sides.values()))
+    parts = [f" {side.capitalize()} in {second}: {'; '.join(titles)}." for side, titles in sides.items() if titles]
+    opening = f"After correction, {count or 'none'} of the {len(effects)} tests {'tell' if count > 1 else 'tells'}"
+    return f"{opening} {second} from {first}.{''.join(parts)}"
 
 
 def significance(effects: pd.DataFrame, by: str = "age") -> pd.DataFrame:

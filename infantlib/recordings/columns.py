@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from infantlib.recordings.files import RecordingError, Source, listed, plain
+from infantlib.recordings.files import Header, RecordingError, Source, listed, plain
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
 SECONDS_PER = {"s": 1.0, "ms": 1e-3, "us": 1e-6}
@@ -125,15 +125,6 @@ class Samples:
         codes, names = pd.factorize(pd.Series([meaning(name) for name in labels.categories], dtype=object))
         self.frame[column] = pd.Categorical.from_codes(codes.astype(np.int32)[labels.codes], pd.Index(list(names)))
 
-    def factor(self, column: str, argument: str, unit: str | None, factors: Mapping[str, float]) -> float:
-        """A stated unit's factor, unless the column's heading states another."""
-        known = {plain(name): factor for name, factor in factors.items()}
-        suffix = re.search(r"[\s_(\[/](\w+)[)\]]?$", plain(self.headings[column]).replace("μ", "u"))
-        if suffix and known.get(suffix[1], known[_unit(unit)]) != known[_unit(unit)]:
-            cause = f"column {self.headings[column]!r} names another unit than {unit!r}. Give it with {argument}="
-            raise self.source.error(cause)
-        return known[_unit(unit)]
-
     def put_in_order(self, keys: Sequence[str]) -> None:
         """Bring each recording's rows together, and refuse one whose time does not advance."""
         codes = np.zeros(len(self.frame), np.int64)
@@ -160,20 +151,23 @@ class Samples:
         return self.frame.reset_index(drop=True)
 
 
-def _unit(unit: str | None) -> str:
-    return plain(unit).replace(" ", "").replace("μ", "u")
-
-
-def check_unit(source: Source, argument: str, unit: str | None, factors: Mapping[str, float]) -> None:
-    """Refuse a unit that is unstated or unknown, before any row is read."""
-    if unit is None or _unit(unit) not in map(plain, factors):
-        cause = "is not stated, and is never guessed" if unit is None else f"{unit!r} is not known"
+def unit_factor(
+    source: Source, argument: str, given: str | None, in_heading: str | None, factors: Mapping[str, float]
+) -> float:
+    """The factor for the unit that an argument or a column's heading states. If both do, they must agree."""
+    known = {plain(name): factor for name, factor in factors.items()}
+    stated = {plain(unit).replace(" ", "").replace("μ", "u") for unit in (given, in_heading) if unit is not None}
+    if len(stated) > 1:
+        raise source.error(f"{argument} is {given!r}, but the column's heading says {in_heading!r}")
+    if not stated & set(known):
+        cause = f"{given or in_heading!r} is not known" if stated else "is not stated, and is never guessed"
         raise source.error(f"{argument} {cause}. Give {argument}= one of {listed(factors)}")
+    return known[stated.pop()]
 
 
-def read_samples(source: Source, headings: Mapping[str, str], numeric: Sequence[str]) -> Samples:
+def read_samples(source: Source, header: Header, headings: Mapping[str, str], numeric: Sequence[str]) -> Samples:
     """Read the columns that ``headings`` names. Those in ``numeric`` are numbers, and the rest are labels."""
-    header, numbers = source.header(headings), _Numbers(source)
+    numbers = _Numbers(source)
     labels = {column: _Labels() for column in headings if column not in numeric}
     parts: dict[str, list[np.ndarray]] = {column: [] for column in ("row", *headings)}
     order = sorted(headings, key=lambda column: column != "time")  # rows without a time are looked at one by one

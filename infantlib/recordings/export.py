@@ -48,7 +48,7 @@ def gaze_recording(runs: xr.Dataset, step_seconds: float = 0.1, group: str = "si
 
 
 def write_recording(recording: pd.DataFrame, path: str | PathLike[str], *, overwrite: bool = False) -> None:
-    """Save a recording as CSV. Lost tracking is written as "lost", and no name can run as a spreadsheet formula."""
+    """Save a recording as CSV, with units in its headings and "lost" for lost tracking. Names stay text."""
     path = Path(path).expanduser()
     if path.suffix.lower() != ".csv":
         raise RecordingError(f"{path}: recordings are written as CSV, so the name must end in .csv.")
@@ -56,4 +56,5 @@ def write_recording(recording: pd.DataFrame, path: str | PathLike[str], *, overw
         raise RecordingError(f"{path}: the file exists. Choose another name, or give overwrite=True.")
     if "aoi" in recording:
         recording = recording.assign(aoi=recording["aoi"].astype(object).fillna("lost"))
+    recording = recording.rename(columns={"time": "time (s)", "pressure": "pressure (psi)"})
     path.write_text(to_csv(recording), encoding="utf-8", newline="")

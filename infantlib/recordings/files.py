@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import compress, islice
+from itertools import compress, groupby, islice
 from operator import itemgetter
 from os import PathLike
 from pathlib import Path
@@ -20,6 +20,7 @@ TEXT_LIMIT = 1_000_000_000
 WORKBOOK_LIMIT = 50_000_000
 """Bytes. A workbook is compressed, and has to be unpacked whole."""
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_UNIT = re.compile(r"(?:[\s_/]+|\s*[(\[])(psi|kpa|cm ?h2o|mm ?hg|[muμ]?s)[)\]]?$")
 _HEADER_WITHIN = 200  # rows
 _BLOCK = 500  # rows; with many more alive at once, the garbage collector doubles the time
 
@@ -59,7 +60,16 @@ class Header:
     sheet: str = ""
 
     def places(self, name: str) -> list[int]:
-        return [place for place, cell in enumerate(self.cells) if _heading(cell) == _heading(name)]
+        """The columns with this heading or, failing that, with this heading and a unit."""
+        for headings in (self.cells, (_UNIT.sub("", plain(cell)) for cell in self.cells)):
+            if found := [place for place, cell in enumerate(headings) if _heading(cell) == _heading(name)]:
+                return found
+        return []
+
+    def unit(self, name: str) -> str | None:
+        """The unit that a column's heading ends with, as in "Time (ms)" or "pressure_kPa"."""
+        match = _UNIT.search(plain(self.cells[self.places(name)[0]]))
+        return match[1] if match else None
 
 
 class Source:
@@ -104,14 +114,18 @@ class Source:
         def matches(header: Header) -> int:
             return sum(bool(header.places(name)) for name in columns.values())
 
-        best = max(self._candidates, key=lambda header: (matches(header), sum(map(bool, header.cells))))
-        complete = [header for header in self._candidates if matches(header) == len(columns)]
+        # Once a sheet's header is found, the rows under it are not looked at.
+        sheets = groupby(self._candidates, key=lambda header: header.sheet)
+        firsts = (next((header for header in rows if matches(header) == len(columns)), None) for _, rows in sheets)
+        complete = list(filter(None, firsts))
         if not complete:
+            best = max(self._candidates, key=lambda header: (matches(header), sum(map(bool, header.cells))))
             argument, name = next(item for item in columns.items() if not best.places(item[1]))
             found = listed(filter(None, best.cells))
             raise self.error(f"no column is called {name!r}. Found: {found}. Name it with {argument}=", best.row)
-        if len(sheets := dict.fromkeys(header.sheet for header in complete)) > 1:
-            raise self.error(f"the sheets {listed(sheets)} all have these columns. Choose one with sheet=")
+        if len(complete) > 1:
+            names = listed(header.sheet for header in complete)
+            raise self.error(f"the sheets {names} all have these columns. Choose one with sheet=")
         for name in columns.values():
             if len(complete[0].places(name)) > 1:
                 raise self.error(f"more than one column is called {name!r}", complete[0].row)

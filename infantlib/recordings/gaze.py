@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from infantlib.attention.gaze import LOST, NEITHER, differential, shares
-from infantlib.recordings.columns import MISSING, SECONDS_PER, check_unit, read_samples
+from infantlib.recordings.columns import MISSING, SECONDS_PER, read_samples, unit_factor
 from infantlib.recordings.files import RecordingError, Source, listed, plain
 from infantlib.settings import SettingError
 
@@ -43,14 +43,17 @@ def read_gaze(
 ) -> pd.DataFrame:
     """Read a CSV, TSV or Excel file as ``participant, trial, time, aoi``, in seconds, with NaN for lost tracking.
 
-    ``time_unit`` is s, ms or us, and must be given. ``participant``, ``time``, ``aoi`` and ``trial`` are the file's
-    headings (``trial=None`` if it has no trials), and ``group`` adds one more column. ``lost`` gives your labels for
-    lost tracking, and ``neither`` those for gaze on no area, which is what an empty cell means unless ``lost`` has "".
+    ``time_unit`` is s, ms or us, and must be given unless the heading has it, as in "time (ms)".
+    ``participant``, ``time``, ``aoi`` and ``trial`` are the file's headings (``trial=None`` if it has no trials), and
+    ``group`` adds one more column. ``lost`` gives your labels for lost tracking, and ``neither`` those for gaze on no
+    area, which is what an empty cell means unless ``lost`` has "".
     """
     source = Source(path, encoding, sheet, decimal)
-    check_unit(source, "time_unit", time_unit, SECONDS_PER)
     asked = {"participant": participant, "trial": trial, "time": time, "aoi": aoi, "group": group}
-    samples = read_samples(source, {column: heading for column, heading in asked.items() if heading}, ("time",))
+    headings = {column: heading for column, heading in asked.items() if heading}
+    header = source.header(headings)
+    to_seconds = unit_factor(source, "time_unit", time_unit, header.unit(time), SECONDS_PER)
+    samples = read_samples(source, header, headings, ("time",))
     samples.require(*(column for column in samples.headings if column != "aoi"))
     if not trial:
         samples.frame.insert(1, "trial", pd.Series("1", samples.frame.index, "category"))
@@ -58,7 +61,7 @@ def read_gaze(
     meanings |= dict.fromkeys(_set_of(lost))
     samples.rename("aoi", lambda label: meanings.get(plain(label), label))
     samples.put_in_order(["participant", "trial"])
-    samples.frame["time"] *= samples.factor("time", "time_unit", time_unit, SECONDS_PER)
+    samples.frame["time"] *= to_seconds
     return samples.finish("participant")
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 
 from infantlib.pacifier.measures import PSI_PER, THRESHOLD_PSI, Session, measure_sessions
 from infantlib.pacifier.protocol import CONDITIONS
-from infantlib.recordings.columns import SECONDS_PER, check_unit, read_samples
+from infantlib.recordings.columns import SECONDS_PER, read_samples, unit_factor
 from infantlib.recordings.files import RecordingError, Source, listed, plain
 from infantlib.recordings.gaps import breaks
 from infantlib.settings import SettingError, unknown_name
@@ -61,22 +61,26 @@ def read_pressure(
 ) -> pd.DataFrame:
     """Read a CSV, TSV or Excel file as ``infant, phase, time, pressure``, in seconds and psi, with NaN for gaps.
 
-    ``unit`` is psi, kPa, cmH2O or mmHg, and must be given. Time is in seconds unless ``time_unit`` is ms or us.
+    ``unit`` is psi, kPa, cmH2O or mmHg, and must be given unless the heading has it, as in "pressure (kPa)". Time is
+    in seconds unless ``time_unit`` or its heading says ms or us.
     ``infant``, ``time``, ``pressure`` and ``phase`` are the file's headings, and ``group`` adds one more column.
     A phase is baseline, analog or non-analog, or B1, A1, N1 and so on. ``phases`` maps other labels to those, or to
     None to leave their rows out.
     """
     source = Source(path, encoding, sheet, decimal)
-    check_unit(source, "unit", unit, PSI_PER_UNIT)
-    check_unit(source, "time_unit", time_unit or "s", SECONDS_PER)
+    headings = {"infant": infant, "phase": phase, "time": time, "pressure": pressure}
+    headings |= {"group": group} if group else {}
+    header = source.header(headings)
+    to_psi = unit_factor(source, "unit", unit, header.unit(pressure), PSI_PER_UNIT)
+    stated_time = time_unit or header.unit(time)
+    to_seconds = unit_factor(source, "time_unit", stated_time or "s", header.unit(time), SECONDS_PER)
     meanings = {plain(label): name and _phase_name(name) for label, name in (phases or {}).items()}
     for label, name in (phases or {}).items():
         if name is not None and not meanings[plain(label)]:
             raise source.error(
                 f"phases maps {label!r} to {name!r}. Allowed: {listed(CONDITIONS)}, 'B1', 'A1' and so on"
             )
-    headings = {"infant": infant, "phase": phase, "time": time, "pressure": pressure}
-    samples = read_samples(source, headings | ({"group": group} if group else {}), ("time", "pressure"))
+    samples = read_samples(source, header, headings, ("time", "pressure"))
     samples.require(*(column for column in samples.headings if column not in ("pressure", "phase")))
 
     for label in samples.frame["phase"].cat.categories:
@@ -91,14 +95,14 @@ def read_pressure(
             raise source.error("phases leaves out every row")
 
     frame = samples.frame
-    if time_unit is None:
+    if not stated_time:
         clock = frame.groupby("infant", observed=True)["time"].agg(["first", "last", "size"])
         length = clock["last"] - clock["first"]
         if ((length > 3600) & (length / clock["size"] > 0.25)).any():
             raise source.error(f"as seconds, a session would last {length.max() / 3600:,.1f} hours. Give time_unit=")
-    frame["time"] *= samples.factor("time", "time_unit", time_unit or "s", SECONDS_PER)
+    frame["time"] *= to_seconds
     # Rounded, so that a reading exactly at the threshold stays there in every unit.
-    frame["pressure"] = (frame["pressure"] * samples.factor("pressure", "unit", unit, PSI_PER_UNIT)).round(10)
+    frame["pressure"] = (frame["pressure"] * to_psi).round(10)
     return samples.finish("infant")
 
 
