@@ -36,6 +36,7 @@ def test_a_cluster_gives_the_same_numbers_also_when_a_worker_is_killed(toy, lab)
     assert len(lab.chunks()) > before + 16
 
 
+@pytest.mark.slow
 def test_a_job_that_the_scheduler_gives_up_on_is_an_error(lab):
     lab.python("""
         import os, dask, joblib
