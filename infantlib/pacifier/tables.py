@@ -1,6 +1,7 @@
 """Tables I and II in the paper's layout, and the tests across infants as a reader sees them."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Any, Literal, NamedTuple
@@ -62,7 +63,7 @@ def published_cell(row: Row, learner: str, age: str) -> dict[Any, float]:
 def _printed(numbers: Mapping[str, float], spec: str = "") -> str:
     if not numbers["n"]:
         return "no infants"
-    spread = f" ± {number(numbers['sd'], spec)}" if numbers["n"] > 1 else ""
+    spread = f"\xa0±\xa0{number(numbers['sd'], spec)}" if numbers["n"] > 1 else ""
     return f"{number(numbers['mean'], spec)}{spread}, n\xa0=\xa0{numbers['n']}\xa0(*{numbers['significant']})"
 
 
@@ -71,7 +72,7 @@ def beside_published(tests: Mapping[str, pd.DataFrame], table: Table) -> pd.Data
     lines = []
     for row in (row for row in ROWS if row.table == table):
         for learner, own in tests.items():
-            line = {"Comparison": COMPARISONS[row.comparison].title, "Infants": row.infants, "Learner": learner}
+            line = {"Comparison": title(row.comparison), "Infants": _whole(row.infants), "Learner": learner}
             for age in AGES:
                 line[f"{age}, ours"] = _printed(cell(own[own["age"] == age], row))
                 line[f"{age}, published"] = _printed(published_cell(row, learner, age), "g")
@@ -88,7 +89,7 @@ def against_published(tests: pd.DataFrame, learner: str) -> pd.DataFrame:
             parts = (published_cell(part, learner, age) for part in ROWS if part[:2] == row[:2] and part.sign)
             theirs = math.copysign(theirs, sum(part["n"] * part["mean"] for part in parts))
         ours = cell(tests[tests["age"] == age], row)["mean"]
-        name = f"{COMPARISONS[row.comparison].title} ({age}, {row.infants})"
+        name = title(row.comparison, age, row.infants)
         lines.append((name, ours, theirs, 1 / SIZE_FACTOR <= ours / theirs <= SIZE_FACTOR))
     return pd.DataFrame(lines, columns=["cell", "ours", "published", "same_size"])
 
@@ -96,17 +97,30 @@ def against_published(tests: pd.DataFrame, learner: str) -> pd.DataFrame:
 def by_group(tests: pd.DataFrame, table: Table, unit: str, counted: str = "steps", by: str = "age") -> pd.DataFrame:
     """One of the paper's tables for any groups, with a column each and nothing published."""
     return pd.DataFrame(
-        {"Comparison": COMPARISONS[row.comparison].title, "Unit": COMPARISONS[row.comparison].unit(unit, counted)}
-        | {"Infants": row.infants}
+        {"Comparison": title(row.comparison, COMPARISONS[row.comparison].unit(unit, counted))}
+        | {"Infants": _whole(row.infants)}
         | {f"{by.capitalize()} {group}": _printed(cell(own, row)) for group, own in tests.groupby(by)}
         for row in ROWS
         if row.table == table
     )
 
 
-def _titles(effects: pd.DataFrame) -> list[str]:
-    pairs = zip(effects["comparison"], effects["size"], strict=True)
-    return [COMPARISONS[name].title + (", size" if size else "") for name, size in pairs]
+def _whole(text: str) -> str:
+    """Text whose "E1 − B1" or "180 s" a narrow column cannot break."""
+    return re.sub(r" ([−<>]) ", "\xa0\\1\xa0", text).replace("0 s", "0\xa0s")
+
+
+def title(name: str, *notes: str) -> str:
+    """A comparison's name for a reader, such as "Activity, N − A (size, psi)"."""
+    given = ", ".join(filter(None, notes))
+    return _whole(COMPARISONS[name].title + (f" ({given})" if given else ""))
+
+
+def _titles(effects: pd.DataFrame, unit: str = "", counted: str = "steps") -> list[str]:
+    return [
+        title(name, "size" if size else "", unit and COMPARISONS[name].unit(unit, counted))
+        for name, size in zip(effects["comparison"], effects["size"], strict=True)
+    ]
 
 
 def estimates(effects: pd.DataFrame, unit: str, counted: str = "steps", groups: Sequence[str] = AGES) -> pd.DataFrame:
@@ -114,8 +128,7 @@ def estimates(effects: pd.DataFrame, unit: str, counted: str = "steps", groups: 
     names = [label(group) if group in AGES else f"Group {group}" for group in groups]
     return pd.DataFrame(
         {
-            "Comparison": _titles(effects),
-            "Unit": [COMPARISONS[name].unit(unit, counted) for name in effects["comparison"]],
+            "Comparison": _titles(effects, unit, counted),
             names[0]: effects["first_group"],
             names[1]: effects["second_group"],
             "Second minus first": effects["interaction"],
@@ -124,24 +137,24 @@ def estimates(effects: pd.DataFrame, unit: str, counted: str = "steps", groups: 
 
 
 def in_words(effects: pd.DataFrame, second: str, first: str) -> str:
-    """Which comparisons differ between the groups, by both the corrected p-value and the interval."""
+    """Which comparisons differ between the groups, by both the corrected p-value and the interval, as Markdown."""
     if not any(gap.n >= FEWEST_UNITS for gap in effects["interaction"]):
         return f"No comparison has {FEWEST_UNITS} infants in each group, so nothing is concluded."
     sides: dict[str, list[str]] = {"higher": [], "lower": []}
-    for title, gap, p in zip(_titles(effects), effects["interaction"], effects["p"], strict=True):
+    for name, gap, p in zip(_titles(effects), effects["interaction"], effects["p"], strict=True):
         if p < 1 - CONFIDENCE and gap.n >= FEWEST_UNITS and gap.low * gap.high > 0:
-            sides["higher" if gap.value > 0 else "lower"].append(title[0].lower() + title[1:])
+            sides["higher" if gap.value > 0 else "lower"].append(name)
     count = sum(map(len, sides.values()))
-    parts = [f" {side.capitalize()} in {second}: {'; '.join(titles)}." for side, titles in sides.items() if titles]
     opening = f"After correction, {count or 'none'} of the {len(effects)} tests {'tell' if count > 1 else 'tells'}"
-    return f"{opening} {second} from {first}.{''.join(parts)}"
+    parts = [f"\n- **{side.capitalize()} in {second}.** {'. '.join(names)}." for side, names in sides.items() if names]
+    return f"{opening} {second} from {first}.\n{''.join(parts)}"
 
 
 def significance(effects: pd.DataFrame, by: str = "age") -> pd.DataFrame:
     """Its effect sizes and corrected p-values."""
 
     def shown(column: str) -> list[str]:
-        return ["< 0.001" if p < 0.001 else number(p, ".3f") for p in effects[column]]
+        return ["<\xa00.001" if p < 0.001 else number(p, ".3f") for p in effects[column]]
 
     return pd.DataFrame(
         {

@@ -201,7 +201,8 @@ class Source:
             names = [name for name in book.sheet_names if sheet is None or plain(name) == plain(sheet)]
             if not names:
                 raise self.error(f"no sheet is called {sheet!r}. Found: {listed(book.sheet_names)}")
-            return {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+            sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
+            return {name: each.to_python(skip_empty_area=False) for name, each in sheets.items()}
         except CalamineError as error:
             raise self.error(f"it is not a workbook that can be read ({error})") from None
 

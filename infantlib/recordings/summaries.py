@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from infantlib.claims import FEWEST_UNITS
+from infantlib.pacifier import tables
 from infantlib.pacifier.effects import in_age
 from infantlib.pacifier.measures import COMPARISONS
 from infantlib.recordings.files import listed, plain
@@ -61,7 +62,7 @@ def pressure_by_group(measures: pd.DataFrame) -> pd.DataFrame:
     unit, counted = measures[["unit", "counted"]].iloc[0]
     groups = sorted(measures["group"].unique())
     return pd.DataFrame(
-        {"Comparison": comparison.title, "Unit": comparison.unit(unit, counted)}
+        {"Comparison": tables.title(name, comparison.unit(unit, counted))}
         | {f"Group {group}": in_age(measures, name, group, by="group") for group in groups}
         for name, comparison in COMPARISONS.items()
     )

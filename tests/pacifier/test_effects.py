@@ -1,0 +1,79 @@
+import numpy as np
+import pandas as pd
+import pingouin
+import pytest
+
+from infantlib.pacifier import effects, tables
+from infantlib.pacifier.measures import COMPARISONS
+
+COLUMN = "n_minus_a"
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:pingouin")
+
+
+def infants(sizes=(10, 10, 10, 10), means=(0, 0, 1, 3), seed=0):
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        {"age": np.repeat(["0mo", "0mo", "2mo", "2mo"], sizes), "first": np.repeat(["analog", "non-analog"] * 2, sizes)}
+    )
+    return table.assign(**{name: rng.normal(np.repeat(means, sizes)) for name in COMPARISONS})
+
+
+def test_the_age_effect_on_differences_is_the_mixed_designs_interaction():
+    table = infants().assign(first="analog")
+    long = pd.concat([table.assign(condition="a", y=0.0), table.assign(condition="n", y=table[COLUMN])]).reset_index()
+    long["y"] += long["index"]
+    mixed = pingouin.mixed_anova(long, dv="y", within="condition", subject="index", between="age")
+    assert effects.anova(table, COLUMN).loc["group", "F"] == pytest.approx(mixed["F"].iloc[-1])
+
+
+def test_orders_have_equal_weight_in_unbalanced_groups():
+    table = infants((4, 12, 15, 3))
+    cells = table.groupby(["age", "first"])[COLUMN]
+    means = cells.mean().groupby("age").mean()
+    gap = means["2mo"] - means["0mo"]
+    assert effects.interaction(table, COLUMN).value == pytest.approx(gap)
+    assert effects.in_age(table, COLUMN, "2mo").value == pytest.approx(means["2mo"])
+    pooled = (cells.var() * (cells.size() - 1)).sum() / (len(table) - 4)
+    assert effects.anova(table, COLUMN).loc["group", "F"] == pytest.approx(
+        gap**2 / (pooled * (1 / cells.size()).sum() / 4)
+    )
+
+
+def test_an_order_effect_alone_gives_an_age_effect_one_time_in_twenty():
+    found = [effects.interaction(infants(means=(0, 5, 0, 5), seed=seed), COLUMN) for seed in range(200)]
+    assert np.mean([gap.low * gap.high > 0 for gap in found]) == pytest.approx(0.05, abs=0.03)
+    assert effects.order_effect(infants(means=(0, 5, 0, 5)), COLUMN, "2mo").high < -3
+
+
+def test_size_ignores_direction():
+    table = infants(means=(0, 0, -5, 5))
+    signed, size = (effects.interaction(table, COLUMN, size) for size in (False, True))
+    assert signed.low < 0 < signed.high
+    assert size.low > 3
+
+
+def test_hedges_g_by_its_formula():
+    table = infants()
+    young, old = (table.loc[table["age"] == age, COLUMN] for age in effects.AGES)
+    g = (old.mean() - young.mean()) / np.sqrt((old.var() + young.var()) / 2) * (1 - 3 / (4 * 40 - 9))
+    ours = effects.effect_size(table, COLUMN)
+    assert ours.value == pytest.approx(g)
+    assert ours.low < g < ours.high
+
+
+def test_the_table_is_corrected_by_holm_and_its_sentence_follows_the_data():
+    table = effects.across_infants(infants(means=(0, 0, -2, -2)))
+    assert table["p"].min() == pytest.approx(len(table) * table["p_uncorrected"].min())
+    assert (table["p"] >= table["p_uncorrected"]).all()
+    assert "8 of the 8" in tables.in_words(table, "older", "younger")
+    assert "Lower in older" in tables.in_words(table, "older", "younger")
+    assert "none of the 8" in tables.in_words(effects.across_infants(infants(means=(0,) * 4)), "older", "younger")
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
+@pytest.mark.parametrize("sizes", [(1, 0, 1, 0), (1, 1, 1, 1), (3, 0, 3, 0), (3, 3, 3, 0), (0, 0, 3, 3), (2, 1, 1, 1)])
+def test_small_or_incomplete_designs_give_gaps_and_no_conclusion(sizes):
+    table = effects.across_infants(infants(sizes).assign(high_e1_minus_b1=0.0, amplitude_n_minus_a=np.nan))
+    assert table.set_index("comparison").loc[["high_e1_minus_b1", "amplitude_n_minus_a"], "p"].isna().all()
+    assert "nothing is concluded" in tables.in_words(table, "older", "younger")
+    assert len(tables.significance(table)) == len(tables.estimates(table, "psi")) == 8

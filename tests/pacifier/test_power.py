@@ -1,0 +1,47 @@
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from infantlib.pacifier.power import FINDINGS, infants_needed, pools, power, power_chart
+from infantlib.pacifier.studies import SelfSupervised
+from infantlib.settings import SettingError
+
+
+def pool(effects=(1, 0, -1), order_effect=0):
+    """Infants with a standard deviation of 1 around each comparison's effect."""
+    scores = np.tile(stats.norm.ppf((np.arange(500) + 0.5) / 500), 2) + np.repeat([-order_effect, order_effect], 500)
+    labels = pd.DataFrame({"age": "2mo", "first": np.repeat(["analog", "non-analog"], 500)})
+    return labels.assign(**{name: scores + effect for name, effect in zip(FINDINGS, effects, strict=True)})
+
+
+def test_power_matches_the_noncentral_t_whatever_the_order_effect():
+    curves = power({90: pool(order_effect=4)}, spreads=(0, 2), infants=(20, 40), studies=5000)
+    for row in curves.itertuples():
+        shift = row.effect / np.hypot(1, row.spread * row.effect) * np.sqrt(row.infants)
+        expected = stats.nct.sf(stats.t.ppf(0.975, row.infants - 2), row.infants - 2, shift)
+        assert row.power == pytest.approx(expected, abs=0.025)
+
+
+def test_spread_is_set_by_the_papers_phase_length_and_raises_the_infants_needed():
+    curves = power({30: pool((0.5, 0, 0)), 90: pool()}, spreads=(0, 2), studies=500)
+    needed = infants_needed(curves).set_index(["comparison", "phase_seconds", "spread"]).sort_index()
+    assert needed.loc[(FINDINGS[0], 30, 2), "added_sd"] == pytest.approx(2)
+    assert needed.loc[(FINDINGS[0], 90, 0), "infants"] == 12
+    assert needed.loc[(FINDINGS[0], 90, 2), "infants"] >= 40
+    assert needed.loc[FINDINGS[2], "infants"].isna().all()
+    assert len(power_chart(curves).figure.axes) == 6
+    plt.close("all")
+
+
+def test_pools_rerun_a_study_at_each_length():
+    found = pools(SelfSupervised(scale="quick", seed=100, infants=4), (3, 6))
+    assert not found[3]["e1_minus_b1"].equals(found[6]["e1_minus_b1"])
+    assert len(power(found, (1,), (4,), studies=10)) == 6
+
+
+@pytest.mark.parametrize("bad", [{"spreads": (-1,)}, {"infants": (7,)}, {"infants": ()}])
+def test_bad_plans_are_refused(bad):
+    with pytest.raises(SettingError, match=next(iter(bad))):
+        power({90: pool()}, **bad)
