@@ -1,6 +1,7 @@
 """The tests behind the first paper's claims. Each is a pure function of studies' measures."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -46,6 +47,7 @@ def in_each_reading(test: Callable[[pd.DataFrame], Finding], rl: pd.DataFrame, o
     return under(on_both_signals(test, rl) | {"with fatigue on the mouth": test(on_mouth)})
 
 
+@cache
 def printed(column: str, learner: str, age: str, signed: bool = False) -> float:
     """The published mean size of a difference over all infants. Those whom the table leaves out count as 0."""
     rows = [row for row in ROWS if row.comparison == column and row.sign]
@@ -106,6 +108,12 @@ def factor_effect(table: pd.DataFrame, factor: str, levels: tuple[float, float],
         table = table[table[name] == level]
     cells = table.assign(cell=table[factor].map(dict(zip(levels, AGES, strict=True))))
     return interaction(cells, MAIN_EFFECT, by="cell")
+
+
+def novelty_over_memory(table: pd.DataFrame) -> Estimate:
+    """A newborn given only the two-month-old's novelty, minus one given only its memory."""
+    alone = table.query("(memory == 1 and novelty == 1) or (memory == 5 and novelty == 0)")
+    return factor_effect(alone, "novelty", (0, 1))
 
 
 def memory_makes_the_difference(learner: str, table: pd.DataFrame) -> Finding:

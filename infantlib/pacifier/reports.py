@@ -1,0 +1,104 @@
+"""Tables and phrases for the chapters on the two learners and on the audit."""
+
+import math
+from collections.abc import Mapping
+
+import pandas as pd
+import xarray as xr
+
+from infantlib.claims import above
+from infantlib.pacifier import findings
+from infantlib.pacifier.effects import AGES, in_age, interaction, order_effect
+from infantlib.pacifier.infant import Learner, Signal
+from infantlib.pacifier.measures import COMPARISONS, measure
+from infantlib.pacifier.protocol import ORDERS
+from infantlib.pacifier.sweeps import MAIN_EFFECT
+from infantlib.pacifier.tables import ROWS, published_cell, title
+from infantlib.statistics import Estimate, mean
+
+
+def side(estimate: Estimate, higher: str, lower: str, unclear: str) -> str:
+    """The words that an estimate supports. Too few infants, or an interval that holds 0, give ``unclear``."""
+    if above(estimate).verdict == "holds":
+        return higher
+    return lower if above(estimate.map(lambda x: -x)).verdict == "holds" else unclear
+
+
+def _title(name: str, size: bool = False) -> str:
+    return title(name, "size" if size else "", COMPARISONS[name].unit("model units"))
+
+
+def beside_published(table: pd.DataFrame, learner: str) -> pd.DataFrame:
+    """Each comparison at each age, as the paper summarises it, beside the printed value."""
+    lines = []
+    for row in (row for row in ROWS if not row.sign or row.comparison not in findings.SIZES):
+        for age in AGES:
+            values = table.loc[table["age"] == age, row.comparison].dropna()
+            kept = values[row.sign * values > 0] if row.sign else values
+            printed = published_cell(row, learner, age)
+            from_sub_rows = findings.printed(row.comparison, learner, age, signed=True)  # one cell's sign is misprinted
+            lines.append(
+                {
+                    "Comparison": _title(row.comparison),
+                    "Infants": row.infants,
+                    "Age": age,
+                    "Ours": mean(kept),
+                    "n": len(kept),
+                    "Published": printed["mean"] if row.sign else math.copysign(printed["mean"], from_sub_rows),
+                    "Published n": printed["n"],
+                }
+            )
+    return pd.DataFrame(lines)
+
+
+def age_differences(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Two-month-olds minus newborns in every comparison, with a column for each table."""
+    rows = {
+        _title(name, name in findings.SIZES): {
+            heading: interaction(table, name, size=name in findings.SIZES) for heading, table in tables.items()
+        }
+        for name in COMPARISONS
+    }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("Comparison")
+
+
+def paired_change(changed: pd.DataFrame, original: pd.DataFrame) -> Estimate:
+    """What a variant adds to each two-month-old's just-at-threshold difference. The tables hold the same infants."""
+    gains = changed[MAIN_EFFECT].to_numpy() - original[MAIN_EFFECT].to_numpy()
+    return in_age(original.assign(gain=gains), "gain", "2mo")
+
+
+def learner_settings(learner: Learner) -> pd.DataFrame:
+    fields = type(learner).model_fields
+    rows = [(name, str(value), fields[name].description) for name, value in learner]
+    return pd.DataFrame(rows, columns=["Setting", "Value", "Meaning"])
+
+
+def by_order(table: pd.DataFrame) -> pd.DataFrame:
+    """Two-month-olds' comparisons in each order, and the difference between the orders."""
+    rows = {
+        _title(name): {f"{first.capitalize()} first": findings.in_order(table, name, first) for first in ORDERS}
+        | {"Difference": order_effect(table, name, "2mo")}
+        for name in COMPARISONS
+    }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("Comparison")
+
+
+def expected_sign(table: pd.DataFrame, learner: str) -> pd.DataFrame:
+    """The rows that the paper averages over one sign only, averaged that way and over all two-month-olds."""
+    rows = {}
+    for row in (row for row in ROWS if row.comparison not in findings.SIZES):
+        values = table.loc[table["age"] == "2mo", row.comparison].dropna()
+        rows[_title(row.comparison)] = {
+            "Published": published_cell(row, learner, "2mo")["mean"],
+            "Ours, expected sign only": mean(values[values > 0]),
+            "Share kept": (values > 0).mean(),
+            "Ours, all infants": in_age(table, row.comparison, "2mo"),
+        }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("Comparison")
+
+
+def by_pass(passes: xr.Dataset, signal: Signal) -> pd.DataFrame:
+    """The measures of every pass, with its number in ``pass``."""
+    tables = {int(number): measure(passes.sel(repetition=number, drop=True), signal) for number in passes["repetition"]}
+    return pd.concat(tables, names=["pass"]).reset_index(level=0).reset_index(drop=True)
