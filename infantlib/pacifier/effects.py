@@ -96,22 +96,24 @@ def across_infants(
     """Every comparison between two groups, a row each. Those in ``sizes`` are also tested as absolute values.
 
     ``p``, ``p_order`` and ``p_group_by_order`` are the three terms of :func:`anova`. Each has Holm's correction for
-    the rows of this table, and ``p_uncorrected`` has none.
+    the rows of this table, and ``p_uncorrected`` has none. An order that only one group has is left out, since it
+    would pass for a difference between the groups.
     """
     import pingouin
 
     measures = measures[measures[by].isin(groups)]
     rows = []
     for name, size in [(name, size) for name in COMPARISONS for size in (False, True) if not size or name in sizes]:
-        terms = anova(measures, name, size, by=by)
+        shared = measures.dropna(subset=name).groupby("first").filter(lambda order: order[by].nunique() == 2)
+        terms, shown = anova(shared, name, size, by=by), shared if len(shared) else measures
         rows.append(
             {
                 "comparison": name,
                 "size": size,
-                "first_group": in_age(measures, name, groups[0], size, by=by),
-                "second_group": in_age(measures, name, groups[1], size, by=by),
-                "interaction": interaction(measures, name, size, by=by, groups=groups),
-                "hedges_g": effect_size(measures, name, size, by=by, groups=groups),
+                "first_group": in_age(shown, name, groups[0], size, by=by),
+                "second_group": in_age(shown, name, groups[1], size, by=by),
+                "interaction": interaction(shared, name, size, by=by, groups=groups),
+                "hedges_g": effect_size(shared, name, size, by=by, groups=groups),
                 **terms.loc["group"].to_dict(),
                 "p_uncorrected": terms.loc["group", "p"],
                 "p_order": terms.loc["order", "p"],

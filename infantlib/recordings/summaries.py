@@ -87,7 +87,7 @@ def gaze_in_words(measures: pd.DataFrame, pair: Sequence[str] = ()) -> str:
     each = "; ".join(
         f"{estimate} in {escape_markdown(str(name).replace('G', 'g', 1))}" for name, estimate in row.items()
     )
-    said = f"The animate share minus its chance level is {each}."
+    said = f"The animate share minus its chance level is {each if 'group' in measures else row.popitem()[1]}."
     if gap is None:
         return said
     if gap.n < FEWEST_UNITS:
@@ -120,7 +120,8 @@ def gaze_chart(shares: pd.DataFrame, windows: pd.DataFrame) -> Chart:
     for place, (group, colour) in enumerate(colours.items()):
         bars, line, level = (table[table["group"] == group] for table in (on_areas, over_time, chance))
         errors = (bars["high"] - bars["value"]).to_numpy()
-        left.bar(np.arange(len(areas)) - 0.4 + width * (place + 0.5), bars["value"], width, yerr=errors, color=colour)
+        centres = np.arange(len(areas)) - 0.4 + width * (place + 0.5)
+        left.bar(centres, bars["value"], width, yerr=errors, color=colour, alpha=0.6)
         line, level = line.sort_values("window"), level.sort_values("window")
         lines += right.plot(line["window"], line["value"], ".-", color=colour)
         right.fill_between(line["window"], line["low"], line["high"], color=colour, alpha=0.18, linewidth=0)

@@ -77,3 +77,10 @@ def test_small_or_incomplete_designs_give_gaps_and_no_conclusion(sizes):
     assert table.set_index("comparison").loc[["high_e1_minus_b1", "amplitude_n_minus_a"], "p"].isna().all()
     assert "nothing is concluded" in tables.in_words(table, "older", "younger")
     assert len(tables.significance(table)) == len(tables.estimates(table, "psi")) == 8
+
+
+def test_an_order_that_one_group_lacks_is_not_taken_for_an_age_effect():
+    row = effects.across_infants(infants((10, 0, 10, 30), means=(0, 0, 0, 9))).iloc[0]
+    assert row["interaction"].value == pytest.approx(row["second_group"].value - row["first_group"].value)
+    assert row["p"] > 0.05
+    assert row["hedges_g"].low < 0 < row["hedges_g"].high
