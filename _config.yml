@@ -19,10 +19,11 @@ sphinx:
   recursive_update: true
   extra_extensions: [sphinx-mathjax-offline, infantlib.publishing]
   config:
-    autodoc_class_signature: separated
+    add_module_names: false
     autodoc_default_options:
       members: true
-      exclude-members: __init__, __new__, model_config, model_post_init
+      exclude-members: model_config, model_post_init
+    autodoc_inherit_docstrings: false
     autodoc_member_order: bysource
     bibtex_reference_style: author_year
     html_context: { default_mode: auto }

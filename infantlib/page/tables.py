@@ -10,6 +10,7 @@ import pandas as pd
 
 import infantlib
 from infantlib.claims import Claim, Finding
+from infantlib.settings import Settings
 from infantlib.statistics import Estimate, number
 from infantlib.study import Study
 from infantlib.text import to_csv
@@ -47,7 +48,7 @@ def table(frame: pd.DataFrame) -> str:
     shown = _flat(frame).head(LONGEST)
     rows = "".join(f"<tr>{''.join(map(_cell, row))}</tr>\n" for row in shown.itertuples(index=False))
     more = f"<p>The first {LONGEST} of {len(frame):,} rows.</p>" if len(frame) > LONGEST else ""
-    return _scrolling(shown.columns, rows) + more
+    return _scrolling(shown.columns, rows, "long" if len(shown) > 30 else "") + more
 
 
 def verdict(claim: Claim, finding: Finding, *, linked: bool = False) -> str:
@@ -75,7 +76,7 @@ def overview(findings: Mapping[Claim, Finding], evidence: str) -> str:
         f'<td>{escape(claim.text)}</td><td><b class="verdict">{finding.verdict}</b></td></tr>\n'
         for claim, finding in findings.items()
     )
-    return _scrolling(["Id", "Claim", "Verdict"], rows, "overview")
+    return _scrolling(["Id", "Claim", "Verdict"], rows)
 
 
 def stamp(scale: str, seed: int, changed: Mapping[str, Any]) -> str:
@@ -111,7 +112,11 @@ def settings(studies: Iterable[Study]) -> str:
 
 def setting_text(value: Any) -> str:
     """A setting's value as one would write it in a parameter file."""
-    return f"[{', '.join(map(setting_text, value))}]" if isinstance(value, tuple | list) else str(value)
+    if isinstance(value, tuple | list):
+        return f"[{', '.join(map(setting_text, value))}]"
+    if isinstance(value, float):
+        return f"{value:.8g}"
+    return repr(value) if isinstance(value, Settings) else str(value)
 
 
 def _scrolling(headings: Iterable[str], rows: str, kind: str = "") -> str:

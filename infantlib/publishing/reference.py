@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -18,15 +19,19 @@ from infantlib.settings import Settings
 from infantlib.study import SCALES, Study
 from infantlib.text import escape_markdown
 
+_TABLE_HEAD = "| Parameter | Default | Meaning | Source |\n|---|---|---|---|"
 
-def _parameter_table(study: type[Study], names: list[str]) -> Iterator[str]:
+
+def _parameter_rows(study: type[Study]) -> Iterator[tuple[str, str]]:
     at_scale = {scale: study(scale=scale) for scale in SCALES}
-    yield "| Parameter | Default | Meaning | Source |\n|---|---|---|---|"
-    for name in names:
-        field, values = study.model_fields[name], {s: setting_text(getattr(at_scale[s], name)) for s in SCALES}
+    for name, field in study.model_fields.items():
+        values = {scale: setting_text(getattr(at_scale[scale], name)) for scale in SCALES}
         others = [f"{s}: {value}" for s, value in values.items() if value != values["standard"] and name != "scale"]
         default = values["standard"] + (f" ({'; '.join(others)})" if others else "")
-        yield f"| `{name}` | {escape_markdown(default)} | {escape_markdown(field.description)} | {_source(field)} |"
+        yield (
+            name,
+            f"| `{name}` | {escape_markdown(default)} | {escape_markdown(field.description)} | {_source(field)} |",
+        )
 
 
 def _source(field: FieldInfo) -> str:
@@ -39,11 +44,20 @@ class StudyParameters(SphinxDirective):
     def run(self) -> list[nodes.Node]:
         from infantlib.catalogue import STUDIES
 
-        lines = ["## Every study", *_parameter_table(Study, list(Study.model_fields))]
+        first_seen = {row: "" for _, row in _parameter_rows(Study)}
+        lines = ["## Every study", _TABLE_HEAD, *first_seen]
         for study in STUDIES:
             summary = escape_markdown((study.__doc__ or "").partition("\n\n")[0].replace("``", ""))
-            lines += ["", f"## `{study.name}`", f"{{py:class}}`{study.__module__}.{study.__name__}`. {summary}", ""]
-            lines += _parameter_table(study, [name for name in study.model_fields if name not in Study.model_fields])
+            lines += ["", f"## `{study.name}`", f"{{py:class}}`~{study.__module__}.{study.__name__}`. {summary}", ""]
+            rows, repeated = [], defaultdict(list)
+            for name, row in _parameter_rows(study):
+                if row not in first_seen:
+                    first_seen[row] = study.name
+                    rows.append(row)
+                elif first_seen[row]:
+                    repeated[first_seen[row]].append(f"`{name}`")
+            lines += [_TABLE_HEAD, *rows] if rows else []
+            lines += [f"\nAs in `{earlier}`: {', '.join(names)}." for earlier, names in repeated.items()]
         return self.parse_text_to_nodes("\n".join(lines), allow_section_headings=True)
 
 
@@ -83,9 +97,15 @@ def _list_settings(_app: Sphinx, what: str, _name: str, documented: Any, _option
                 lines.append(f":param {name}: {' '.join(field.description.split())}{default}")
 
 
+def _omit_signature(_app: Sphinx, what: str, _name: str, documented: Any, *_rest: Any) -> tuple[str, None] | None:
+    """Settings are listed with their meanings instead."""
+    return ("", None) if what == "class" and issubclass(documented, Settings) else None
+
+
 def connect(app: Sphinx) -> None:
     app.setup_extension("sphinx.ext.autodoc")
     app.add_directive("study-parameters", StudyParameters)
     app.add_directive("chapter-parameters", ChapterParameters)
     app.add_directive("modules", Modules)
     app.connect("autodoc-process-docstring", _list_settings)
+    app.connect("autodoc-process-signature", _omit_signature)
