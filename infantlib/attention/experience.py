@@ -55,8 +55,9 @@ class Experience:
     def add(self, sight: Sight) -> None:
         start, self.steps = self.steps, self.steps + sight.headings.shape[1]
         self.observations[:, start : self.steps] = sight.observations()
-        seen = (sight.positions, sight.visible, sight.scored, sight.objects, sight.headings, sight.actions)
-        _encode(self._features, self._scored, self.length - 1 + start, *seen)
+        seen = (sight.positions, sight.visible, sight.scored, sight.objects)
+        felt = (_BEARINGS[sight.headings], _TURN_INPUTS[sight.actions])
+        _encode(self._features, self._scored, self.length - 1 + start, *seen, *felt)
 
     def windows(self, ends: np.ndarray) -> Windows:
         """The windows that end on the given ``(observers, windows each)`` steps."""
@@ -79,14 +80,14 @@ def _encode(
     visible: np.ndarray,
     scored: np.ndarray,
     objects: np.ndarray,
-    headings: np.ndarray,
-    actions: np.ndarray,
+    bearings: np.ndarray,
+    turns: np.ndarray,
 ) -> None:
     for i, step, quadrant in np.ndindex(positions.shape[:3]):
         group, member = divmod(quadrant, features.shape[3])
         now, before = features[i, group, start + step, member], features[i, group, start + step - 1, member]
-        bearing = _BEARINGS[headings[i, step], quadrant]
-        now[BEARING], now[BEARING + 1], now[TURN] = bearing.real, bearing.imag, _TURN_INPUTS[actions[i, step]]
+        bearing = bearings[i, step, quadrant]
+        now[BEARING], now[BEARING + 1], now[TURN] = bearing.real, bearing.imag, turns[i, step]
         for agent in range(MOST_AGENTS):
             if visible[i, step, quadrant, agent]:
                 point, x = positions[i, step, quadrant, agent], 2 * agent

@@ -94,6 +94,20 @@ def performance(runs: pd.DataFrame, loss: Loss = "animate_loss") -> pd.Series:
     return _yardstick(runs, loss) / runs[loss]
 
 
+def skill(runs: pd.DataFrame, loss: Loss = "animate_loss") -> pd.Series:
+    """Log end performance, in standard deviations from the mean of the runs on the same behaviour."""
+    logs = -runs[loss].map(np.log)
+    peers = logs.groupby(runs["behaviour"])
+    return (logs - peers.transform("mean")) / peers.transform("std")
+
+
+def architecture_gaps(table: pd.DataFrame) -> pd.DataFrame:
+    """From offline training curves to each pair's final losses, and ``gap``: the joint one over the per-group one."""
+    final = table[table["check"] == table["check"].max()]
+    pairs = final.pivot(index=["condition", "behaviour", "replicate"], columns="architecture", values="animate_loss")
+    return pairs.assign(gap=pairs["joint"] / pairs["per-group"]).reset_index().rename_axis(columns=None)
+
+
 def samples_needed(table: pd.DataFrame, loss: Loss = "animate_loss") -> pd.DataFrame:
     """Sample complexity: the age at which the mean of four validations first reaches Random's final loss.
 

@@ -1,0 +1,1 @@
+"""The social-attention figures. Each function returns a :class:`~infantlib.style.Chart`."""

@@ -1,0 +1,196 @@
+"""Measures, diagnosis and claims, on made-up timelines whose answers are known."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+
+from infantlib.attention import claims, diagnosis, gaze, measures, reference, regression
+from infantlib.attention.behaviours import STIMULI
+
+AGES = 2000 * np.arange(1, 17)
+BEHAVIOURS = ("reaching deterministic", "chasing stochastic")
+BUMP = np.interp(AGES, [2000, 8000, 20_000, 32_000], [0.3, 0.7, 0.7, 0.3])
+
+
+def timeline(labels, describe, seeds=10):
+    """``describe(random, replicate, **label)`` gives a run's four shares and its loss, as numbers or over ``AGES``."""
+    random, runs = np.random.default_rng(0), []
+    for agent, (label, behaviour, replicate) in enumerate(product(labels, BEHAVIOURS, range(seeds))):
+        *shares, loss = describe(random, replicate, **label)
+        columns = {
+            name: share * random.uniform(0.97, 1.03, len(AGES)) for name, share in zip(STIMULI, shares, strict=True)
+        }
+        known = {
+            "stays_put_loss": 2,
+            "keeps_velocity_loss": 3,
+            "noise_agents": 1,
+            "explore_steps": 6000,
+            "mean_reward": 0,
+        }
+        who = {"agent": agent, "behaviour": behaviour, "replicate": replicate, "age": AGES}
+        runs.append(pd.DataFrame(label | who | known | columns | {"animate_loss": loss, "mean_loss": loss}))
+    return pd.concat(runs, ignore_index=True)
+
+
+def as_the_paper_says(random, replicate, signal):
+    fixated, indifferent, attending = (0.03, 0.04, 0.8, 0.06), (0.17,) * 4, (0.05, 0.1, 0.2, BUMP)
+    *shares, final = {
+        "gamma-progress": (*attending, 0.15),
+        "delta-progress": (*indifferent, 0.45),
+        "rnd": [(*attending, 0.25), (*indifferent, 0.5), (*fixated, 0.8)][replicate % 3],
+        "disagreement": (*fixated, 0.8),
+        "adversarial": (*fixated, 0.9),
+        "random": (*indifferent, 0.5),
+    }[signal]
+    learned = np.clip((AGES - 4000) / 16_000, 0, 1)
+    return *shares, (final * random.uniform(0.9, 1.1)) ** learned * random.uniform(0.99, 1.01, len(AGES))
+
+
+@pytest.fixture(scope="module")
+def population():
+    return timeline([{"signal": name} for name in (claims.GAMMA, *claims.BASELINES)], as_the_paper_says)
+
+
+def swap(table, first, second, column="signal"):
+    return table.replace({column: {first: second, second: first}})
+
+
+def shuffle_gaze(table):
+    order = np.random.default_rng(1).permutation(table["agent"].nunique())
+    shares = table[list(STIMULI)].to_numpy().reshape(len(order), -1, 4)[order]
+    return table.assign(**dict(zip(STIMULI, shares.reshape(-1, 4).T, strict=True)))
+
+
+def test_lost_samples_count_nowhere():
+    shares = gaze.shares(np.array([[0, 0, 1, gaze.NEITHER, gaze.LOST], [gaze.LOST] * 5]), 2)
+    np.testing.assert_equal(shares, [[0.5, 0.25], [np.nan, np.nan]])
+    assert gaze.differential(shares, np.array([True, False]))[0] == 0.25
+
+
+def test_shares_follow_the_stimulus_and_not_the_quadrant():
+    runs = xr.Dataset(
+        {
+            "gaze": (("agent", "step"), [[0, 0, 1, -1, 2, 3, 3, 3]]),
+            "stimulus": (("agent", "quadrant"), [["animate", "noise", "noise", "static"]]),
+        },
+        {"agent": [0]},
+    )
+    assert measures.stimulus_shares(runs, 4).tolist() == [[[0, 0, 0.25, 0.5], [0.75, 0, 0.25, 0]]]
+    assert measures.differential(runs, 4)["differential"].tolist() == [0.25, -1]
+
+
+def test_styles_performance_and_samples_by_hand():
+    paths = {
+        "random": (0.17, 0.17, 0.17, 0.17, np.full(16, 0.5)),
+        "fast": (0.1, 0.1, 0.1, 0.6, np.repeat([1, 0.25], 8)),
+        "never": (0.1, 0.1, 0.6, 0.1, np.ones(16)),
+    }
+    table = timeline([{"signal": name} for name in paths], lambda random, replicate, signal: paths[signal], seeds=1)
+    runs = measures.samples_needed(table)
+    runs = runs.assign(performance=measures.performance(runs)).groupby("signal", sort=False).first()
+    assert runs["style"].tolist() == ["indifferent", "animate-attending", "noise-fixated"]
+    assert runs["performance"].tolist() == pytest.approx([1, 2, 0.5])
+    assert runs.loc[["fast", "never"], ["reached", "samples"]].to_numpy().tolist() == [[True, 22_000], [False, 32_000]]
+
+
+def test_shuffled_labels_give_chance(population):
+    assert diagnosis.accuracy(population, 4000, "ATT").mean() > 0.7
+    assert diagnosis.accuracy(shuffle_gaze(population), 4000, "ATT").mean() == pytest.approx(1 / 3, abs=0.12)
+
+
+@pytest.mark.parametrize("predictor", ["ATT", "PERF"])
+def test_nothing_after_the_diagnostic_age_changes_a_prediction(population, predictor):
+    """The other seeds' final losses are the training labels, so only the held-out seeds' may be changed."""
+    changed, later = population.copy(), population["age"] > 8000
+    held_out = later & (population["replicate"] % diagnosis.FOLDS == 0)
+    changed.loc[later, list(STIMULI)] = 0.2
+    changed.loc[held_out, "animate_loss"] = 100
+    before, after = (
+        diagnosis.diagnose(table, 8000, predictor).query("replicate % 5 == 0") for table in (population, changed)
+    )
+    assert before["predicted"].tolist() == after["predicted"].tolist()
+    assert set(after["actual"]) == {0}
+
+
+def test_a_held_out_run_does_not_move_the_scaling_or_the_buckets(population):
+    changed = population.copy()
+    changed.loc[population["replicate"] == 5, ["animate", "noise"]] *= 1000
+    before, after = (diagnosis.diagnose(table, 8000, "ATT").query("replicate == 0") for table in (population, changed))
+    assert before["predicted"].tolist() == after["predicted"].tolist()
+
+
+SUPPORTED = ("holds", "direction only")
+SPOILED = {
+    "A1": lambda table: table.assign(stays_put_loss=0.01),
+    "A2": lambda table: swap(table, claims.GAMMA, "adversarial"),
+    "A3": lambda table: table.rename(columns={"static": "noise", "noise": "static"}),
+    "A4": lambda table: swap(table, claims.GAMMA, "random"),
+    "A6": lambda table: swap(table, claims.GAMMA, "random"),
+    "A7": lambda table: swap(table, claims.GAMMA, "adversarial"),
+    "A8": lambda table: swap(table, claims.GAMMA, "random"),
+    "A9": lambda table: swap(table, "adversarial", "random"),
+    "A10": lambda table: swap(table, "rnd", "random"),
+    "A11": lambda table: swap(table, "delta-progress", "adversarial"),
+    "A13": shuffle_gaze,
+    "A14": shuffle_gaze,
+    "A15": shuffle_gaze,
+    "A16": shuffle_gaze,
+}
+
+
+@pytest.mark.parametrize("id", SPOILED)
+def test_a_verdict_follows_its_effect(population, id):
+    test = claims.BY_ID[id].test
+    if id == "A11":  # "under 5%" needs more runs
+        population = timeline([{"signal": s} for s in ("delta-progress", "adversarial")], as_the_paper_says, seeds=40)
+    assert test(population).verdict in SUPPORTED
+    assert test(SPOILED[id](population)).verdict not in SUPPORTED
+
+
+def test_a_missing_signal_or_few_seeds_are_inconclusive(population):
+    assert claims.BY_ID["A6"].test(population.query("signal != 'rnd'")).detail == "Not run: RND."
+    assert claims.BY_ID["A2"].test(population.query("replicate < 3")).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(("gap", "verdict"), [(9, "holds"), (1.2, "direction only"), (0.5, "fails")])
+def test_the_architecture_verdict(gap, verdict):
+    rows = [
+        {
+            "condition": "main",
+            "behaviour": "b",
+            "replicate": seed,
+            "check": 1,
+            "architecture": kind,
+            "animate_loss": loss,
+        }
+        for seed in range(10)
+        for kind, loss in (("per-group", 1), ("joint", gap + seed / 100))
+    ]
+    assert claims.BY_ID["A5"].test(pd.DataFrame(rows)).verdict == verdict
+
+
+def test_the_gamma_verdict():
+    def describe(random, replicate, signal, gamma):
+        return as_the_paper_says(random, replicate, signal if gamma > 0.9 else "random")
+
+    table = timeline([{"signal": claims.GAMMA, "gamma": gamma} for gamma in (0.5, 0.999)], describe)
+    assert claims.BY_ID["A12"].test(table).verdict == "holds"
+    assert claims.BY_ID["A12"].test(swap(table, 0.5, 0.999, "gamma")).verdict == "fails"
+
+
+@pytest.mark.parametrize(("handicap", "verdict"), [(0, "holds"), (0.15, "fails")])
+def test_the_regression_and_its_verdict(handicap, verdict):
+    def describe(random, replicate, signal, architecture):
+        animate = 0.2 + 0.5 * (signal == claims.GAMMA) - handicap * (architecture == "joint")
+        return 0.05, 0.05, 0.2, animate, np.ones(len(AGES))
+
+    labels = [{"signal": s, "architecture": a} for s in (claims.GAMMA, "random") for a in ("joint", "per-group")]
+    table = timeline(labels, describe)
+    terms = regression.attention_regression(measures.summary(table))
+    expected = {"constant": 1 - handicap / 0.2, claims.GAMMA: 2.5, "per-group architecture": handicap / 0.2}
+    assert {name: terms[name].value for name in expected} == pytest.approx(expected, abs=0.03)
+    assert set(terms) <= set(reference.by_series("regression").index)
+    assert claims.BY_ID["A17"].test(table).verdict == verdict
