@@ -113,7 +113,7 @@ def _looks_at_animate(table: pd.DataFrame) -> Finding:
 
 @_claim(
     "A3",
-    "Its order of the four stimuli is the human one.",
+    "γ-Progress ranks the four stimuli as people do.",
     "Figs. 2c, 2d",
     "calibrated",
     "Each stimulus gets a larger share than the next in the human order. A gap within 0.05 counts as none.",
@@ -131,7 +131,7 @@ def _human_order(table: pd.DataFrame) -> Finding:
 
 @_claim(
     "A4",
-    "Its animate attention rises early, then falls.",
+    "γ-Progress's animate attention rises early, then falls.",
     "Fig. 3c",
     "calibrated",
     "The animate share in the third to fifth eighths of life is above that in the first eighth, and in the last.",
@@ -187,7 +187,7 @@ def _best_everywhere(table: pd.DataFrame) -> Finding:
 
 @_claim(
     "A7",
-    "It needs fewer samples than every baseline, but for a tie on stochastic chasing.",
+    "γ-Progress needs fewer samples than every baseline, but for a tie on stochastic chasing.",
     "Fig. 3b",
     "calibrated",
     "On each behaviour, each baseline's steps to reach Random's final loss over γ-Progress's is above 1, on both "
@@ -210,7 +210,7 @@ def _fewest_samples(table: pd.DataFrame) -> Finding:
 
 @_claim(
     "A8",
-    "It has the most animate attention.",
+    "γ-Progress has the most animate attention.",
     "Fig. 3d",
     "calibrated",
     "Its steps on the animate agent for each step on noise, over each baseline's, is above 1.",
@@ -245,7 +245,7 @@ def _noise_fixation(table: pd.DataFrame) -> Finding:
 
 @_claim(
     "A10",
-    "RND fails in both ways, less often.",
+    "RND fails by both indifference and noise fixation, but less often than Adversarial and Disagreement.",
     "Section 3",
     "our reconstruction",
     "Over 5% of its runs are indifferent, over 5% are noise-fixated, and it fails in a smaller share of runs than "
@@ -350,7 +350,7 @@ def _early_attention_predicts(table: pd.DataFrame) -> Finding:
 
 @_claim(
     "A15",
-    "It beats early performance at first, and is then overtaken.",
+    "Early attention predicts better than early performance at first, and is then overtaken.",
     "Fig. 4a",
     "our reconstruction",
     "ATT's accuracy minus PERF's is above 0 at an eighth of life and below 0 at seven eighths, on both losses.",

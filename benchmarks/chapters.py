@@ -1,0 +1,65 @@
+"""Each chapter's wall time and peak memory, cold and cached, through papermill and through the build."""
+
+import os
+import re
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+ROOT = Path(__file__).parents[1]
+_BIN = Path(sys.executable).parent
+_CHAPTER_DONE = re.compile(r"book/(\S+): (?:reused|ran in (\d+) s)")
+
+
+def watch(command: list, environment: dict[str, str], folder: Path = ROOT) -> list[dict]:
+    """A row for each chapter that a command reports, then one for the whole. Memory is all its processes' PSS."""
+    start, samples, rows = time.perf_counter(), [0], []
+    process = psutil.Popen(
+        command, cwd=folder, env=os.environ | environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
+    done = threading.Event()
+
+    def sample() -> None:
+        while not done.wait(1):
+            with suppress(psutil.Error):
+                samples.append(sum(p.memory_full_info().pss for p in [process, *process.children(recursive=True)]))
+
+    threading.Thread(target=sample, daemon=True).start()
+    log, since = [], 0
+    for line in process.stdout:
+        log.append(line)
+        if chapter := _CHAPTER_DONE.search(line):
+            rows.append({"chapter": chapter[1], "seconds": int(chapter[2] or 0), "peak_mb": max(samples[since:]) / 1e6})
+            since = len(samples) - 1
+    done.set()
+    if process.wait():
+        raise SystemExit("".join(log))
+    return [*rows, {"chapter": "all", "seconds": time.perf_counter() - start, "peak_mb": max(samples) / 1e6}]
+
+
+def _cold_then_cached(command: list, scale: str, scratch: Path) -> list[dict]:
+    shared = {"INFANTLIB_SCALE": scale, "INFANTLIB_CACHE": str(scratch / "cache")}
+    return [
+        {"scale": scale, "cache": cache, **row}
+        for cache, reuse in (("cold", "0"), ("cached", "1"))
+        for row in watch(command, shared | {"INFANTLIB_REUSE": reuse})
+    ]
+
+
+def build(scale: str, scratch: Path) -> list[dict]:
+    command = [_BIN / "jupyter-book", "build", "--path-output", scratch, "."]
+    return [{"through": "build", **row} for row in _cold_then_cached(command, scale, scratch)]
+
+
+def papermill(scale: str, scratch: Path) -> list[dict]:
+    book = ROOT / "book"
+    return [
+        {"through": "papermill", **row, "chapter": chapter.relative_to(book).with_suffix("").as_posix()}
+        for chapter in [*sorted(book.glob("[!._]*/*.ipynb")), *sorted(book.glob("*.ipynb"))]
+        for row in _cold_then_cached([_BIN / "papermill", chapter, scratch / "out.ipynb"], scale, scratch)
+    ]
