@@ -83,7 +83,11 @@ def _matrices(row: Array, read: int, gates: int, joined: int, head: int, outputs
 def kernels(hidden: int) -> tuple[Callable, Callable]:
     """The forward and backward passes. ``hidden`` is fixed at compile time, so that its loops vectorise."""
 
-    @_compiled
+    def compiled_for_this_size(function: Callable) -> Callable:
+        function.__qualname__ += f"_{hidden}"  # under one name, sizes cached by different processes collide
+        return _compiled(function)
+
+    @compiled_for_this_size
     def forward(
         weights: Array, sequences: Array, extras: Array, counts: Array, head: int, outputs: int, keep: bool
     ) -> tuple:
@@ -139,7 +143,7 @@ def kernels(hidden: int) -> tuple[Callable, Callable]:
             start += n
         return result, (all_reads, all_gates, all_cells, all_joins, all_active)
 
-    @_compiled
+    @compiled_for_this_size
     def backward(
         weights: Array,
         counts: Array,
