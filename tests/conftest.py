@@ -3,11 +3,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-import matplotlib
 import pytest
 
-matplotlib.use("agg")
 ROOT = Path(__file__).parents[1]
+
+# Before any test imports a numerical library: spare threads would only spin, beside the book's build.
+os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MPLBACKEND="agg")
 
 
 def pytest_addoption(parser):
@@ -38,6 +39,7 @@ def book_in_the_making(request, tmp_path_factory, isolated_from_the_user):
     folder = tmp_path_factory.mktemp("quick book é")
     command = [Path(sys.executable).with_name("jupyter-book"), "build", "-W", "--keep-going", "--path-output", folder]
     environment = os.environ | {"INFANTLIB_SCALE": "quick", "INFANTLIB_CACHE": str(folder / "cache")}
+    del environment["MPLBACKEND"]  # a kernel chooses its own
     with (folder / "log").open("w") as log:
         build = subprocess.Popen([*command, "."], cwd=ROOT, env=environment, stdout=log, stderr=log)
     yield build, folder
