@@ -29,7 +29,7 @@ class Experiment(Study):
     phase_steps: tuple[int, ...] = setting((900,), "Steps of 0.1 s in every phase, or in each.", "paper", min_length=1)
     threshold: float = setting(THRESHOLD, "Pressure that makes a sound, in model units (1 is 0.6 psi).", "released")
     orders: tuple[Order, ...] = setting(ORDERS, "First sounds, shared out evenly.", "paper", min_length=1, max_length=2)
-    learner: Learner = setting(SSL(), _LEARNER, "released")
+    learner: SSL | Learner = setting(SSL(), _LEARNER, "released")
     reading: Reading = setting(RELEASED, _READING, "released")
     measured: Signal = setting("command", _MEASURED, "released")
 

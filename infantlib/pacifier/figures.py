@@ -22,7 +22,8 @@ UNIT = pressure_unit("model units")
 
 def _add_psi(axes: Axes) -> None:
     psi = PSI_PER["model units"]
-    axes.secondary_yaxis("right", functions=(lambda x: x * psi, lambda x: x / psi)).set_ylabel("Pressure (psi)")
+    scales = (lambda x: np.multiply(x, psi), lambda x: np.divide(x, psi))
+    axes.secondary_yaxis("right", functions=scales).set_ylabel("Pressure (psi)")
 
 
 def mouth_chart(runs: xr.Dataset) -> Chart:
@@ -94,7 +95,8 @@ def learning_chart(passes: Mapping[str, xr.Dataset], newborn: Factors) -> Chart:
     curves = []
     for (name, runs), shade in zip(passes.items(), palette(passes).values(), strict=True):
         errors = summary.habit_error(runs.isel(agent=(runs["age"] == "0mo").values), newborn)
-        curve = pd.DataFrame([vars(geometric_mean(cycle)) for cycle in errors.T])
+        whole_cycles = errors.T[: max(1, runs.sizes["step"] * runs.sizes["repetition"] // summary.HABIT_STEPS)]
+        curve = pd.DataFrame([vars(geometric_mean(cycle)) for cycle in whole_cycles])
         curve.insert(0, "steps", summary.HABIT_STEPS * (curve.index + 1))
         axes.plot(curve["steps"], curve["value"], color=shade, label=name)
         axes.fill_between(curve["steps"], curve["low"], curve["high"], color=shade, alpha=0.2, linewidth=0)

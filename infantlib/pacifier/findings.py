@@ -110,10 +110,11 @@ def factor_effect(table: pd.DataFrame, factor: str, levels: tuple[float, float],
     return interaction(cells, MAIN_EFFECT, by="cell")
 
 
-def novelty_over_memory(table: pd.DataFrame) -> Estimate:
+def novelty_over_memory(table: pd.DataFrame, column: str = MAIN_EFFECT) -> Estimate:
     """A newborn given only the two-month-old's novelty, minus one given only its memory."""
     alone = table.query("(memory == 1 and novelty == 1) or (memory == 5 and novelty == 0)")
-    return factor_effect(alone, "novelty", (0, 1))
+    cells = alone.assign(cell=alone["novelty"].map({0: "memory", 1: "novelty"}))
+    return interaction(cells, column, size=column in SIZES, by="cell", groups=("memory", "novelty"))
 
 
 def memory_makes_the_difference(learner: str, table: pd.DataFrame) -> Finding:

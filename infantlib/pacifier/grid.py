@@ -1,11 +1,12 @@
 """Reading the grid of factors: the paper's correlations, and the interactions that they hide."""
 
 import math
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
 
+from infantlib.pacifier.summary import on_other_signal
 from infantlib.pacifier.sweeps import GRID, MAIN_EFFECT
 from infantlib.published import published
 from infantlib.statistics import Estimate, correlation
@@ -28,6 +29,16 @@ def correlations(table: pd.DataFrame, column: str = MAIN_EFFECT) -> dict[str, Es
     """Pearson's r between each factor and a measure, over the cells with no fatigue, as the paper takes it."""
     rested = without_fatigue(table)
     return {factor: correlation(rested[factor], rested[column]) for factor in LEARNING_FACTORS}
+
+
+def other_outcomes(table: pd.DataFrame) -> pd.DataFrame:
+    """The correlations at fatigue 0 for every outcome that "the difference of threshold hits" might mean."""
+    rows = {}
+    for own, hit, size in product((table, on_other_signal(table)), HITS, (False, True)):
+        outcome = own[f"{hit}_a_minus_n"]
+        name = f"{own['measured'].iloc[0].capitalize()} {words(hit)}, {'size of ' * size}A − N"
+        rows[name] = correlations(own.assign(outcome=outcome.abs() if size else outcome), "outcome")
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("Outcome")
 
 
 def published_correlations(learner: str) -> dict[str, float]:

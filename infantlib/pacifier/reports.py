@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import pandas as pd
 import xarray as xr
 
-from infantlib.claims import above
+from infantlib.claims import SIZE_FACTOR, above
 from infantlib.pacifier import findings
 from infantlib.pacifier.effects import AGES, in_age, interaction, order_effect
 from infantlib.pacifier.infant import Learner, Signal
@@ -60,6 +60,33 @@ def age_differences(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
         for name in COMPARISONS
     }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("Comparison")
+
+
+def far_from_published(beside: pd.DataFrame) -> str:
+    """A sentence on the rows of :func:`beside_published` whose size is not the paper's."""
+    ratio = beside["Ours"].map(lambda ours: ours.value) / beside["Published"]
+    far = beside[~ratio.between(1 / SIZE_FACTOR, SIZE_FACTOR)]
+    names = "; ".join(f"{name.split(' (')[0]} ({age})" for name, age in zip(far["Comparison"], far["Age"], strict=True))
+    near = f"Of these {len(beside)} means, {len(beside) - len(far)} are within a factor of two of the published one."
+    return f"{near} The rest: {names}." if names else near
+
+
+def one_change(crossed: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """From memory crossed with novelty: the paper's newborns, paired with older infants who differ in one or both."""
+    older = {"Memory alone": (5, 0), "Novelty alone": (1, 1), "Both": (5, 1)}
+    cell = pd.Series(list(zip(crossed["memory"], crossed["novelty"], strict=True)), crossed.index)
+    return {name: crossed.assign(age=cell.map({(1, 0): "0mo", own: "2mo"}.get)) for name, own in older.items()}
+
+
+def stronger_factor(crossed: pd.DataFrame) -> str:
+    """Sentences on which comparisons a newborn gains more in from memory alone, and which from novelty alone."""
+    leaders = {name: side(findings.novelty_over_memory(crossed, name), "Novelty", "Memory", "") for name in COMPARISONS}
+    sentences = [
+        f"{factor} adds more to {len(led)} of the {len(leaders)} comparisons ({'; '.join(led)})."
+        for factor in ("Memory", "Novelty")
+        if (led := [title(name) for name, leader in leaders.items() if leader == factor])
+    ]
+    return " ".join(sentences) or "Neither factor clearly adds more to any comparison."
 
 
 def paired_change(changed: pd.DataFrame, original: pd.DataFrame) -> Estimate:

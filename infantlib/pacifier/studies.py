@@ -112,7 +112,7 @@ class Combined(_Headline):
 
     name = "combined"
     sizes = Reinforcement.sizes
-    learner: Learner = setting(Blend(), "What chooses the commands.")
+    learner: Blend | Learner = setting(Blend(), "What chooses the commands.")
     reading: Reading = setting(EMBODIED, "How the paper is read.", "paper")
     measured: Signal = setting("pressure", "The signal that is measured.", "paper")
     passes: int = setting(10, "Times through the protocol. The last is reported.", "paper", ge=1)

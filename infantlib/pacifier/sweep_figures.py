@@ -169,7 +169,7 @@ def passes_chart(table: pd.DataFrame) -> Chart:
         _lines(axes, effects, "pass", palette(AGES), "age")
         axes.set(xlabel="Pass", ylabel=text)
         tables.append(effects.assign(comparison=column))
-    row[0].legend()
+    figure.legend(*row[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return Chart(figure, pd.concat(tables, ignore_index=True))
 
 

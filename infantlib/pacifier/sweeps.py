@@ -148,9 +148,13 @@ VARIANTS = {
     "the text's gain": RELEASED.replace(gain=TEXT.gain),
     "whole text": TEXT,
     "whole text, no gradient": TEXT.replace(through_mouth=False),
+    "text with the released gain": EMBODIED,
+    "text with the released gain, no gradient": EMBODIED.replace(through_mouth=False),
 }
 """The released program, its differences from the text switched one at a time, and all of them together."""
-RETUNED = ("released program", "whole text", "whole text, no gradient")
+TEXTS = tuple(name for name, reading in VARIANTS.items() if reading.predicts == "sound" and not reading.linger)
+"""The variants that follow the whole text, with either gain and either gradient."""
+RETUNED = ("released program", *TEXTS)
 
 
 class Readings(_Audit, Summarised):
@@ -163,7 +167,7 @@ class Readings(_Audit, Summarised):
 
 
 class Retuning(_Audit, Summarised):
-    """The released program and the whole text, each given the same search for the largest age difference.
+    """The released program and each reading of the text, given the same search for the largest age difference.
 
     The search has one set of infants and the winner is tested on another, so luck in the search does not carry over.
     Each reading is measured as it says: the program on the command, and the text on the mouth's pressure.

@@ -102,11 +102,18 @@ def test_a_protocol_can_be_changed():
         ({"phases": "baseline,digital"}, "phases"),
         ({"threshold": 1.5}, "threshold"),
         ({"infants": 0}, "infants"),
+        ({"learner": {"rate": -1}}, "rate = -1"),
     ],
 )
 def test_bad_settings_are_refused_before_any_run(request_, cause):
     with pytest.raises(SettingError, match=cause):
         studies.SelfSupervised(**request_)
+
+
+def test_a_parameter_file_can_set_a_learners_settings():
+    assert studies.SelfSupervised(learner={"rate": 0.01}).learner == SSL(rate=0.01)
+    assert studies.Reinforcement(learner={"discount": 0.5}).learner == SAC(discount=0.5)
+    assert studies.Combined(learner={"share": 0.2}).learner == Blend(share=0.2)
 
 
 def test_summaries_equal_the_measures_of_whole_runs():
