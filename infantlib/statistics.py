@@ -51,8 +51,8 @@ def contrast(groups: Sequence[ArrayLike], weights: Sequence[float]) -> Estimate:
     if sizes.min() == 0 or not all(np.isfinite(sample).all() for sample in samples):
         return Estimate(math.nan, math.nan, math.nan, int(sizes.min()))
     value = float(np.dot(weights, [sample.mean() for sample in samples]))
-    if sizes.min() == 1:
-        return Estimate(value, math.nan, math.nan, 1)
+    if sizes.min() < 3:  # from two values the interval is 25 standard errors wide, which says nothing
+        return Estimate(value, math.nan, math.nan, int(sizes.min()))
     variances = np.square(weights) * [sample.var(ddof=1) for sample in samples] / sizes
     half_width = 0.0
     if variances.sum() != 0:

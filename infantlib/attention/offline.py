@@ -24,17 +24,11 @@ class Offline(Settings):
     all_visible: bool = setting(True, "All quadrants in view at once, or a gaze that stares at one after another.")
     stare_steps: int = setting(50, "Length of one stare, in steps.", ge=1)
     steps: int = setting(32_000, "Length of the recording, in steps.", ge=100)
-    updates: int = setting(4000, "Updates. Adam's rate falls to zero along a half cosine.", ge=CHECKS)
+    updates: int = setting(4000, "Updates of the model.", ge=CHECKS)
+    anneal: bool = setting(True, "Whether Adam's rate falls to zero along a half cosine, or stays constant.")
 
     def shape(self) -> Hashable:
-        return (
-            self.model,
-            self.all_visible,
-            self.stare_steps,
-            self.steps,
-            self.updates,
-            self.model.network(self.room).size,
-        )
+        return *(value for name, value in self if name != "room"), self.model.network(self.room).size
 
 
 def train_offline(chunk: Chunk[Offline]) -> xr.Dataset:
@@ -51,13 +45,12 @@ def train_offline(chunk: Chunk[Offline]) -> xr.Dataset:
     model = WorldModel([s.model] * len(chunk), rooms, chunk.streams("world model"), chunk.device)
     validation = Validation(chunk, s.model, rooms, everything=s.all_visible)
     for update in range(s.updates):
-        model.learn(experience, rate_factor=(1 + math.cos(math.pi * update / s.updates)) / 2)
+        model.learn(experience, rate_factor=(1 + math.cos(math.pi * update / s.updates)) / 2 if s.anneal else 1)
         if (update + 1) * CHECKS // s.updates > update * CHECKS // s.updates:
             validation.record(model, update + 1)
-    losses = validation.results(model, axis="check")[["animate_loss"]]
-    return losses.assign(updates_done=(("agent", "check"), np.tile(losses.check, (len(chunk), 1)))).assign_coords(
-        check=np.arange(1, CHECKS + 1)
-    )
+    losses = validation.results(model).animate_loss
+    dims, done = ("agent", "check"), np.tile(losses.age, (len(chunk), 1))
+    return xr.Dataset({"animate_loss": (dims, losses.values), "updates_done": (dims, done)}, {"check": range(CHECKS)})
 
 
 OFFLINE = Simulator(train_offline, Offline.shape, lambda _: 12, lambda _: 1000, lambda s: 1100 * s.steps)

@@ -8,7 +8,7 @@ import xarray as xr
 from pydantic import Field, field_validator, model_validator
 
 from infantlib.attention import variants
-from infantlib.attention.behaviours import ANIMATE, Behaviour, Static
+from infantlib.attention.behaviours import ANIMATE, Behaviour, Chasing, Mimicry, Reaching, Static
 from infantlib.attention.life import LIFE
 from infantlib.attention.measures import timeline
 from infantlib.attention.observer import PUBLISHED_OBSERVER, Observer
@@ -244,6 +244,12 @@ class Architectures(_InRooms):
         main = Offline(room=Room.mixture(behaviour), model=model, steps=self.recording_steps, updates=self.updates)
         reference = main.replace(updates=self.updates // 4)
 
+        calmer: dict[type[Behaviour], dict[str, Any]] = {
+            Reaching: {"move_every": 120},
+            Chasing: {"restart_every": 240},
+            Mimicry: {"copy_noise": 0.0125},
+        }
+
         def resized(factor: float) -> Offline:
             widths = {name: round(factor * size) for name, size in model if name.endswith(("hidden", "head")) and size}
             return reference.replace(model=model.replace(**widths))
@@ -252,12 +258,14 @@ class Architectures(_InRooms):
             "main": main,
             "reference": reference,
             "brief training": main.replace(updates=max(20, self.updates // 32)),
+            "constant rate": reference.replace(anneal=False),
             "no distractors": reference.replace(room=Room(behaviours=(Static(), Static(), Static(), behaviour))),
             "three noise agents": reference.replace(room=Room.noisy(behaviour)),
             "small model": resized(1 / 3),
             "large model": resized(5 / 3),
             "one quadrant in view": reference.replace(all_visible=False),
             "short recording": reference.replace(steps=self.recording_steps // 16),
+            "rarer surprises": reference.replace(room=variants.retuned(main.room, calmer)),
         }
 
     def run(self) -> xr.Dataset:

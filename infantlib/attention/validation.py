@@ -50,16 +50,16 @@ class Validation:
         self._ages.append(age)
         self._losses.append(self._by_quadrant(lambda windows: model.predict(windows)[0]))
 
-    def results(self, model: WorldModel, axis: str = "age") -> xr.Dataset:
+    def results(self, model: WorldModel) -> xr.Dataset:
         """The recorded losses, two naive predictors' losses, and a few of the final model's predictions."""
         losses = np.stack(self._losses, axis=1)
         variables = {
-            "animate_loss": (("agent", axis), losses.mean(-1, where=self._animate[:, None])),
-            "mean_loss": (("agent", axis), losses.mean(-1, where=self._learnable[:, None])),
+            "animate_loss": (("agent", "age"), losses.mean(-1, where=self._animate[:, None])),
+            "mean_loss": (("agent", "age"), losses.mean(-1, where=self._learnable[:, None])),
             "stays_put_loss": ("agent", self._by_quadrant(lambda w: 0 * w.displacement).mean(-1, where=self._animate)),
             "keeps_velocity_loss": ("agent", self._by_quadrant(self._extrapolate).mean(-1, where=self._animate)),
         }
-        return xr.Dataset(variables | self._examples(model), {axis: self._ages})
+        return xr.Dataset(variables | self._examples(model), {"age": self._ages})
 
     def _by_quadrant(self, predict: Callable[[Windows], Tensor]) -> np.ndarray:
         losses = np.zeros(self._animate.shape, np.float32)

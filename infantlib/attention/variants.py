@@ -5,6 +5,7 @@ from typing import Any
 
 from infantlib.attention.behaviours import Behaviour, Chasing, Noise, Periodic, Reaching
 from infantlib.attention.observer import Observer
+from infantlib.attention.room import Room
 
 Variant = Callable[[Observer], Observer]
 
@@ -21,12 +22,13 @@ def _signal(**changes: Any) -> Variant:
     return lambda observer: observer.replace(signals=(observer.signals[0].replace(**changes),))
 
 
-def _behaviours(changes: dict[type[Behaviour], dict[str, Any]]) -> Variant:
-    def vary(observer: Observer) -> Observer:
-        behaviours = tuple(each.replace(**changes.get(type(each), {})) for each in observer.room.behaviours)
-        return observer.replace(room=observer.room.replace(behaviours=behaviours))
+def retuned(room: Room, changes: dict[type[Behaviour], dict[str, Any]]) -> Room:
+    """A room with some kinds of behaviour given other settings."""
+    return room.replace(behaviours=[each.replace(**changes.get(type(each), {})) for each in room.behaviours])
 
-    return vary
+
+def _behaviours(changes: dict[type[Behaviour], dict[str, Any]]) -> Variant:
+    return lambda observer: observer.replace(room=retuned(observer.room, changes))
 
 
 SHARED: dict[str, Variant] = {

@@ -75,7 +75,9 @@ def samples_table(table: pd.DataFrame) -> pd.DataFrame:
     cells = [runs["behaviour"], runs["signal"]]
     spread = steps.groupby(cells, sort=False).agg(["median", "min", "max"])
     words = spread.map(lambda x: f"{x:.1f}" if np.isfinite(x) else "never")
-    text = words["median"] + " (" + words["min"] + "–" + words["max"] + ")"
+    text = words["median"].where(
+        words["min"] == "never", words["median"] + " (" + words["min"] + "–" + words["max"] + ")"
+    )
     return text.unstack(sort=False).rename(columns=style.label)
 
 

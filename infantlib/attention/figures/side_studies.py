@@ -133,7 +133,7 @@ def training_curves(table: pd.DataFrame) -> Chart:
     return Chart(figure, data)
 
 
-def gap_probes(table: pd.DataFrame) -> Chart:
+def gap_estimates(table: pd.DataFrame) -> pd.DataFrame:
     """The gap between the architectures under each condition. ``change`` is over the reference's, on the same runs."""
     pairs = measures.architecture_gaps(table)
     base = pairs[pairs["condition"] == "reference"][["behaviour", "replicate", "gap"]]
@@ -141,7 +141,13 @@ def gap_probes(table: pd.DataFrame) -> Chart:
     changes = estimates(matched.assign(x=matched["gap"] / matched["gap_reference"]), ["condition"], "x", log=True)
     order = table["condition"].unique().tolist()
     data = estimates(pairs, ["condition"], "gap", log=True).set_index("condition").loc[order]
-    data = data.join(changes.set_index("condition").add_prefix("change_")).reset_index()
+    return data.join(changes.set_index("condition").add_prefix("change_")).reset_index()
+
+
+def gap_probes(table: pd.DataFrame) -> Chart:
+    """The gap under each condition, beside the published range."""
+    pairs, data = measures.architecture_gaps(table), gap_estimates(table)
+    order = data["condition"].tolist()
     figure, axes = style.subplots(figsize=(style.WIDTH, 3.6))
     axes.plot(
         pairs["gap"], pairs["condition"].map(order.index) + 0.22, ".", color="0.6", label="One behaviour and seed"
