@@ -139,7 +139,7 @@ CLAIMS: tuple[Claim, ...] = (
     ),
     Claim(
         "S13", "RL: novelty (negatively), memory and sensory noise correlate most with that difference.", "II-E",
-        "our reconstruction", _STRONGEST + " So must the mouth's pressure and the command.",
+        "calibrated", _STRONGEST + " So must the mouth's pressure and the command.",
         _PART + "factors", (ReinforcementGrid,), partial(findings.strongest_correlations, "RL"),
     ),
     Claim(

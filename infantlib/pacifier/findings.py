@@ -1,6 +1,7 @@
 """The tests behind the first paper's claims. Each is a pure function of studies' measures."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import cache
 from itertools import product
 
@@ -23,19 +24,35 @@ SIZES = ("e1_minus_b1", "n_minus_a")
 PUBLISHED_INFANTS, PUBLISHED_CLUSTERS = 20, 3
 
 
+@dataclass(frozen=True)
+class _Weakest(Finding):
+    """The finding of a claim's weakest part, and that part's name."""
+
+    part: str = ""
+
+
 def every(parts: Mapping[str, Finding]) -> Finding:
     """A claim with several named parts."""
-    return all_of(*parts.values()).explained(_listed(parts))
+    weakest = all_of(*parts.values())
+    name = next(name for name, part in parts.items() if part is weakest)
+    return _Weakest(weakest.ours, weakest.verdict, weakest.published, _listed(parts), name)
 
 
 def under(readings: Mapping[str, Finding]) -> Finding:
     """A claim under several named readings, the first of which leads."""
-    lead = next(iter(readings.values()))
-    return agreed(*readings.values()).explained(f"{lead.detail} By reading. {_listed(readings)}".strip())
+    (name, lead), *others = readings.items()
+    detail = (
+        f"Our lead reading is “{name}” ({lead.verdict}). {lead.detail} Other readings follow. {_listed(dict(others))}"
+    )
+    return agreed(*readings.values()).explained(detail.replace("  ", " "))
 
 
 def _listed(findings: Mapping[str, Finding]) -> str:
-    return " ".join(f"{name[0].upper()}{name[1:]}: {each.ours} ({each.verdict})." for name, each in findings.items())
+    sentences = []
+    for name, each in findings.items():
+        part = f" for {each.part}" if isinstance(each, _Weakest) else ""
+        sentences.append(f"{name[0].upper()}{name[1:]}: {each.ours}{part} ({each.verdict}).")
+    return " ".join(sentences)
 
 
 def on_both_signals(test: Callable[[pd.DataFrame], Finding], rl: pd.DataFrame) -> dict[str, Finding]:
@@ -120,7 +137,7 @@ def novelty_over_memory(table: pd.DataFrame, column: str = MAIN_EFFECT) -> Estim
 def memory_makes_the_difference(learner: str, table: pd.DataFrame) -> Finding:
     sizes = {"published": _age_gap(MAIN_EFFECT, learner), "margin": _margin(MAIN_EFFECT, learner)}
     effects = {novelty: factor_effect(table, "memory", (1, 5), novelty=novelty) for novelty in (0, 1)}
-    return every({f"at novelty {novelty}": above(effect, **sizes) for novelty, effect in effects.items()})
+    return every({f"memory at novelty {novelty}": above(effect, **sizes) for novelty, effect in effects.items()})
 
 
 def only_ssl_needs_novelty(ssl: pd.DataFrame, rl: pd.DataFrame) -> Finding:
@@ -129,8 +146,8 @@ def only_ssl_needs_novelty(ssl: pd.DataFrame, rl: pd.DataFrame) -> Finding:
         without = factor_effect(table, "memory", (1, 5), novelty=0)
         return every(
             {
-                "RL, what memory adds without novelty": above(without, margin=_margin(MAIN_EFFECT, "RL")),
-                "SSL, what novelty adds to memory": above(added, margin=_margin(MAIN_EFFECT, "SSL")),
+                "what memory adds without novelty in RL": above(without, margin=_margin(MAIN_EFFECT, "RL")),
+                "what novelty adds to memory in SSL": above(added, margin=_margin(MAIN_EFFECT, "SSL")),
             }
         )
 
@@ -196,13 +213,13 @@ def _strongest(learner: str, table: pd.DataFrame, column: str) -> Finding:
         for factor, published in named.items()
     }
     leads = [grid.lead(ours[one], ours[other]) for one, other in product(named, ours) if other not in named]
-    return every(parts | {"lead over the other factors": above(min(leads, key=lambda lead: lead.value))})
+    return every(parts | {"the lead over other factors": above(min(leads, key=lambda lead: lead.value))})
 
 
 def _each_hit(test: Callable[[pd.DataFrame, str], Finding], table: pd.DataFrame, both_signals: bool) -> Finding:
     tables = (table, on_other_signal(table))[: 1 + both_signals]
     return under(
-        {f"{own['measured'].iloc[0]} {grid.words(hit)}": test(own, hit) for own in tables for hit in grid.HITS}
+        {f"{own['measured'].iloc[0]}, {grid.words(hit)}": test(own, hit) for own in tables for hit in grid.HITS}
     )
 
 
@@ -259,4 +276,4 @@ def rl_bursts_more(ssl: pd.DataFrame, rl: pd.DataFrame) -> Finding:
     both["bursts"] = (both[BURST] > 0).astype(float).where(both[BURST].notna())
     size, share = (interaction(both, column, by="learner", groups=("SSL", "RL")) for column in (BURST, "bursts"))
     published = printed(BURST, "RL", "2mo") - printed(BURST, "SSL", "2mo")
-    return every({"size": above(size, published=published), "share of infants with a burst": above(share)})
+    return every({"size": above(size, published=published), "the share with a burst": above(share)})
