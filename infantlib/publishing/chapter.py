@@ -68,6 +68,7 @@ class Chapter:
             progress_bar=False,
             request_save_on_cell_execute=False,
             start_timeout=300,
+            extra_arguments=["--log-level=CRITICAL"],  # a kernel may log its own shutdown as an error
             config=Config(KernelManager={"transport_encryption": "auto"}),
             stderr_file=sys.stderr,  # progress bars and warnings go to the terminal
         )
