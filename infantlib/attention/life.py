@@ -47,7 +47,7 @@ def life_story(chunk: Chunk[Observer], headings: np.ndarray, mind: Mind, validat
     runs = validation.results(mind.model)
     stimuli = [[behaviour.stimulus for behaviour in each.room.behaviours] for each in chunk.settings]
     rewards = mind.raw_rewards[..., : runs.age.values[-1]].reshape(-1, len(chunk), runs.age.size, runs.age.values[0])
-    broken = ~np.isfinite(mind.raw_rewards).all(0)
+    broken = ~np.isfinite(mind.raw_rewards.sum(0))
     return runs.assign(
         diverged_at=("agent", np.where(broken.any(1), broken.argmax(1), -1)),
         heading=(("agent", "step"), headings),

@@ -37,8 +37,7 @@ def claim(
                 return Finding(statistics.mean([]), "inconclusive", detail=f"Not run: {', '.join(absent)}.")
             return test(table)
 
-        _claims.append(Claim(id, text, where, basis, criterion, f"social-attention/{chapter}", (study,), guarded))
-        return test
+        return Claim(id, text, where, basis, criterion, f"social-attention/{chapter}", (study,), guarded)
 
     return register
 
