@@ -239,11 +239,12 @@ class Architectures(_InRooms):
     recording_steps: int = setting(32_000, "Length of the recording, in steps.", ge=1600)
 
     def conditions(self, behaviour: Behaviour) -> dict[str, Offline]:
-        """The main comparison, the shorter ``reference``, and probes that each differ from that in one way."""
+        """The main comparison, the shorter ``reference``, and probes that differ from that as their names say."""
         model = PUBLISHED_MODEL if self.scale == "published" else ModelSettings()
         main = Offline(room=Room.mixture(behaviour), model=model, steps=self.recording_steps, updates=self.updates)
         reference = main.replace(updates=self.updates // 4)
 
+        short = reference.replace(steps=self.recording_steps // 16)
         calmer: dict[type[Behaviour], dict[str, Any]] = {
             Reaching: {"move_every": 120},
             Chasing: {"restart_every": 240},
@@ -264,7 +265,8 @@ class Architectures(_InRooms):
             "small model": resized(1 / 3),
             "large model": resized(5 / 3),
             "one quadrant in view": reference.replace(all_visible=False),
-            "short recording": reference.replace(steps=self.recording_steps // 16),
+            "short recording": short,
+            "short recording, three noise agents": short.replace(room=Room.noisy(behaviour)),
             "rarer surprises": reference.replace(room=variants.retuned(main.room, calmer)),
         }
 
