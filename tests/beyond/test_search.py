@@ -1,0 +1,135 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
+
+from infantlib.attention.behaviours import ANIMATE, Noise, Static
+from infantlib.beyond import long_search, plateau, prediction, search_report
+from infantlib.beyond.learners import population
+from infantlib.beyond.rooms import Display
+from infantlib.beyond.search import search, winners
+from infantlib.beyond.studies import StimulusSearch
+from infantlib.settings import SettingError
+
+
+def noise_agents(displays):
+    return [sum(isinstance(each, Noise) for each in display.behaviours) for display in displays]
+
+
+def outcome_of(loss):
+    return pd.DataFrame({"animate_loss": loss, "behaviour": np.resize(["a", "b"], len(loss))})
+
+
+def lives(paper_from, found_from, n=60):
+    """Accuracy steps from a third to 90% at the given ages."""
+    rows = [
+        ("life", room, age, learner, float(learner < (0.9 if age >= start else 1 / 3) * n))
+        for room, start in (("paper", paper_from), ("long guided", found_from))
+        for age in range(400, 12_001, 400)
+        for learner in range(n)
+    ]
+    return pd.DataFrame(rows, columns=["test", "room", "age", "replicate", "correct"])
+
+
+def test_traits_vary_continuously_and_do_not_depend_on_the_populations_size():
+    many, few = (population(3, "x", size, list(ANIMATE.values())) for size in (50, 5))
+    assert many[:5] == few
+    traits = pd.DataFrame([dict(each.traits) for each in many])
+    assert (traits.nunique() == 50).all()
+    assert np.allclose(traits[["progress", "novelty", "error"]].sum(axis=1), 1)
+    assert len({each.life(800).settings.shape() for each in many}) == 1
+
+
+def test_no_search_meets_a_learner_that_scores_it_even_at_the_long_searchs_seed():
+    study = StimulusSearch(**long_search.SETTINGS)
+    for key in (lambda each: (each.family, each.number), lambda each: each.traits):
+        assert not set(map(key, study.searched())) & set(map(key, study.population()))
+
+
+def test_the_search_simulates_only_its_own_learners(monkeypatch):
+    families, live = set(), StimulusSearch.live
+
+    def watched(self, cohorts):
+        families.update(cohort.family for cohort in cohorts)
+        return live(self, cohorts)
+
+    monkeypatch.setattr(StimulusSearch, "live", watched)
+    study = StimulusSearch(scale="quick", trials=1, steps=2000, early_steps=400, shown_steps=400)
+    assert np.isfinite(study.search()["score"]).all()
+    assert families == {study.searched()[0].family}
+
+
+def test_guidance_beats_chance_on_an_easy_problem_with_the_same_budget():
+    trials = search(noise_agents, 41, seed=100)
+    assert trials["sampler"].value_counts().to_dict() == {"guided": 41, "random": 41}
+    means = trials.groupby("sampler")["score"].mean()
+    assert means["guided"] > means["random"]
+    assert noise_agents(winners(trials).values()) == trials.groupby("sampler")["score"].max().tolist()
+    assert trials.equals(search(noise_agents, 41, seed=100))
+
+
+def test_the_stored_search_is_the_one_that_its_command_makes():
+    stored, settings = long_search.trials(), long_search.provenance()["settings"]
+    study = StimulusSearch(**long_search.SETTINGS)
+    assert settings == json.loads(json.dumps({name: getattr(study, name) for name in settings}))
+    assert stored["sampler"].value_counts().to_dict() == {"guided": study.trials, "random": study.trials}
+    assert all(Display.from_records(each.records()) == each for each in stored["display"])
+
+
+def test_a_display_gives_way_to_the_ordinary_room():
+    (learner,) = population(0, "x", 1, [ANIMATE["chasing stochastic"]])
+    room = Display(behaviours=[Noise(), Static(), Static(), Noise()]).until(800, learner.room)
+    assert room.final() == learner.room
+    assert [start for start, _ in room.schedule(3)] == [0, 800]
+
+
+def test_the_score_is_a_leave_one_out_ridge_regression():
+    random = np.random.default_rng(0)
+    shares = random.random((30, 4))
+    outcome = outcome_of(shares[:, 0] + 0.3 * random.random(30))
+    centred = shares.copy()
+    for half in (0, 1):
+        centred[half::2] -= shares[half::2].mean(0)
+    target = prediction.standing(outcome)
+    guesses = cross_val_predict(Ridge(prediction.RIDGE_PENALTY), centred / centred.std(0), target, cv=LeaveOneOut())
+    assert prediction.explained(shares, outcome) == pytest.approx(1 - (guesses - target) ** 2)
+
+
+def test_accuracy_is_high_for_telling_gaze_and_at_chance_for_other_gaze():
+    shares, others = np.random.default_rng(0).random((2, 300, 4))
+    outcome = outcome_of(shares[:, 2])
+    assert prediction.correct(shares, outcome).mean() > 0.85
+    assert prediction.correct(others, outcome).mean() == pytest.approx(1 / 3, abs=0.09)
+
+
+@pytest.mark.parametrize(
+    ("found_from", "ratio", "words"),
+    [(2400, 0.5, "is met"), (2800, 2800 / 4800, "is missed"), (99_999, np.inf, "never gets there")],
+)
+def test_the_target_is_reported_whichever_way_it_falls(found_from, ratio, words):
+    table = lives(4800, found_from)
+    assert plateau.plateau(table).value == pytest.approx(0.9)
+    assert plateau.age_reached(table, "paper").value == 4800
+    assert plateau.age_ratio(table, "long guided").value == ratio
+    assert words in search_report.headline(table)
+
+
+def test_no_verdict_without_a_plateau_or_enough_learners():
+    assert "cannot be judged" in search_report.headline(lives(99_999, 400))
+    assert "cannot be judged" in search_report.headline(lives(4800, 400, n=6))
+
+
+def test_a_planted_feature_is_found():
+    differences = search_report.features(search(noise_agents, 30, seed=101))
+    assert "Has noise" in search_report.clear(differences)
+
+
+@pytest.mark.parametrize(
+    "bad", [{"learners": 5}, {"early_steps": 500}, {"shown_steps": 11_200}, {"trials": 0}, {"behaviours": "mimcry"}]
+)
+def test_a_bad_design_is_refused_by_name(bad):
+    with pytest.raises(SettingError, match=r"learners|steps|trials|behaviour"):
+        StimulusSearch(scale="standard", **bad)
