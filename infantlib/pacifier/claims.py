@@ -88,7 +88,7 @@ CLAIMS: tuple[Claim, ...] = (
         partial(findings.larger_at_two_months, "n_minus_a"),
     ),
     *_for_each_learner(
-        "S4", "in two-month-olds, the direction of that difference depends on the order.", "III-A",
+        "S4", "in two-month-olds, whether analog or non-analog activity is higher depends on the order.", "III-A",
         "N − A is above 0 in one order and below 0 in the other.",
         lambda _, table: findings.direction_depends_on_order(table),
     ),
@@ -138,7 +138,9 @@ CLAIMS: tuple[Claim, ...] = (
         _STRONGEST, _PART + "factors", (SelfSupervisedGrid,), partial(findings.strongest_correlations, "SSL"),
     ),
     Claim(
-        "S13", "RL: novelty (negatively), memory and sensory noise correlate most with that difference.", "II-E",
+        "S13",
+        "RL: novelty (negatively), memory and sensory noise correlate most with the difference in threshold hits.",
+        "II-E",
         "calibrated", _STRONGEST + " So must the mouth's pressure and the command.",
         _PART + "factors", (ReinforcementGrid,), partial(findings.strongest_correlations, "RL"),
     ),

@@ -152,9 +152,9 @@ def readings_chart(tables: Mapping[str, pd.DataFrame]) -> Chart:
         name: {str(variant): interaction(own, MAIN_EFFECT) for variant, own in table.groupby("variant", sort=False)}
         for name, table in tables.items()
     }
-    figure, axes = subplots(figsize=(WIDTH, 4))
+    figure, axes = subplots(figsize=(WIDTH, 4.6))
     _forest(axes, series)
-    axes.set_xlabel("Two-month-olds minus newborns in just at threshold, A − N (steps per 180 s)")
+    axes.set_xlabel("Two-month-olds minus newborns:\njust at threshold, A − N (steps per 180 s)")
     figure.legend(loc="outside lower center", ncols=2)
     return Chart(figure, pd.DataFrame(series).rename_axis("variant"))
 
