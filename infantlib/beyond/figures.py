@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -141,8 +142,8 @@ def course(table: pd.DataFrame) -> Chart:
     size = {"figsize": (style.WIDTH, 4.6), "sharex": True, "sharey": "row", "squeeze": False}
     figure, grid = style.subplots(2, own["start"].nunique(), **size)
     for row, data, null in zip(grid, (looking, ratio), (0, 1), strict=True):
-        for axes, ((start, stop), rows) in zip(row, data.groupby(["start", "stop"]), strict=True):
-            axes.axvspan(start / 1000, stop / 1000, color="0.93", linewidth=0, label="Help")
+        for axes, (_, rows) in zip(row, data.groupby("start"), strict=True):
+            axes.axvspan(*rows[["start", "stop"]].iloc[0] / 1000, color="0.93", linewidth=0, label="Help")
             axes.axhline(null, color="0.4", linestyle=":")
             for arm, dashes in zip(TREATED, ("--", "-.", "-"), strict=True):
                 marks.band(axes, rows[rows["arm"] == arm], _COLOURS[arm], label=NAMES[arm], linestyle=dashes)
@@ -167,7 +168,11 @@ def individuals(table: pd.DataFrame) -> Chart:
     figure, panels = marks.panels([NAMES[arm] for arm in TREATED], 3, 2.9, sharex=True, sharey=True)
     for axes, arm in zip(panels, TREATED, strict=True):
         for (behaviour, flagged), rows in data[data["arm"] == arm].groupby(["behaviour", "flagged"]):
-            look = {"color": colours[behaviour], "markerfacecolor": None if flagged else "none", "markersize": 4}
+            look: dict[str, Any] = {
+                "color": colours[behaviour],
+                "markerfacecolor": None if flagged else "none",
+                "markersize": 4,
+            }
             axes.plot(
                 rows["error"], rows["ratio"], "o", label=f"{behaviour}{'' if flagged else ', not flagged'}", **look
             )

@@ -50,7 +50,7 @@ class Learner(Settings):
         """Its ordinary room: the paper's mixture."""
         return Room.mixture(self.animate)
 
-    def life(self, steps: int, room: Room | None = None, **labels: str | float) -> Cohort[Observer]:
+    def life(self, steps: int, room: Room | None = None, /, **labels: str | float) -> Cohort[Observer]:
         """One life, in its ordinary room unless another is given."""
         traits = self.traits
         observer = Observer(

@@ -11,7 +11,7 @@ from infantlib.beyond.rooms import Display
 from infantlib.running.fingerprint import versions
 
 RECORD = files("infantlib.beyond") / "long-search.json"
-SETTINGS = {"scale": "standard", "seed": 100, "trials": 48, "search_learners": 40}
+SETTINGS: dict[str, Any] = {"scale": "standard", "seed": 100, "trials": 48, "search_learners": 40}
 
 
 def provenance() -> dict[str, Any]:

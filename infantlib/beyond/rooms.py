@@ -52,12 +52,13 @@ class Display(Settings):
                 slowest, fastest = SPEEDS[kind]
                 options["speed"] = round(slowest * (fastest / slowest) ** pace, 3)
             behaviours.append(KINDS[kind](**options))
-        return cls(behaviours=behaviours)
+        return cls.model_validate({"behaviours": behaviours})
 
     @classmethod
     def from_records(cls, records: list[Mapping[str, Any]]) -> Self:
         """The inverse of :meth:`records`."""
-        return cls(behaviours=[KINDS[each["kind"]](**{k: each[k] for k in each if k != "kind"}) for each in records])
+        behaviours = [KINDS[each["kind"]](**{k: each[k] for k in each if k != "kind"}) for each in records]
+        return cls.model_validate({"behaviours": behaviours})
 
     def records(self) -> list[dict[str, Any]]:
         """Each quadrant's kind and searched settings, as plain data."""
@@ -81,4 +82,4 @@ class Display(Settings):
     def until(self, step: int, ordinary: Room) -> Room:
         """This display from birth, and the ordinary room from ``step`` on."""
         changes = [Change(step=step, quadrant=q, behaviour=each) for q, each in enumerate(ordinary.behaviours)]
-        return Room(behaviours=self.behaviours, changes=changes)
+        return Room(behaviours=self.behaviours, changes=tuple(changes))

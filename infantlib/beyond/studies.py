@@ -210,7 +210,7 @@ class Bench(Lives):
     """A few built-in signals and one built-in behaviour, for your own to be run beside."""
 
     name = "bench"
-    sizes: ClassVar[Sizes] = {"quick": {"seeds": 1, "steps": 800}, "published": Lives.sizes["published"]}
+    sizes: ClassVar[Sizes] = {"quick": {"seeds": 1, "steps": 1200}, "published": Lives.sizes["published"]}
 
     signals: tuple[str | Signal, ...] = setting(
         ("gamma-progress", "adversarial", "random"), "Curiosity signals: names, or your own objects.", min_length=1

@@ -41,7 +41,7 @@ def allocate(strata: Sequence[str], starts: Sequence[int], random: np.random.Gen
 
 def treat(room: Room, arm: str, start: int, stop: int) -> Room:
     """The room that one arm meets. Nothing inside the learner is changed."""
-    stimuli = [behaviour.stimulus for behaviour in room.behaviours]
+    stimuli: list[str] = [behaviour.stimulus for behaviour in room.behaviours]
     if arm == "quiet":
         noise = stimuli.index("noise")
         hush = Change(step=start, quadrant=noise, behaviour=Noise(speed=QUIET_SPEED))

@@ -111,8 +111,9 @@ def who(table: pd.DataFrame, arm: str) -> str:
     within = own[["final_gain", "error"]] - own.groupby("behaviour")[["final_gain", "error"]].transform("mean")
     r = statistics.correlation(within["error"], within["final_gain"])
     harmed = np.exp(own["final_gain"]) < 1 - HARM
+    fare = side(r, "better", "worse", "neither clearly better nor worse")
     return (
-        f"{NAMES[arm]}: learners more drawn to error gain {side(r, 'more', 'less', 'neither clearly more nor less')} "
+        f"{NAMES[arm]}: learners more drawn to error fare {fare} under it "
         f"(r within behaviour, {r:.2f}). It harmed {harmed[own['flagged']].sum()} of {own['flagged'].sum()} flagged "
         f"learners and {harmed[~own['flagged']].sum()} of {(~own['flagged']).sum()} others."
     )

@@ -9,7 +9,8 @@ import papermill
 BOOK = Path(__file__).parents[2] / "book"
 RUN = """
 from infantlib.beyond.studies import Bench
-runs = Bench(scale="quick", signals=[Goldilocks(), "random"]).run()
+class Other(Goldilocks): ...  # a second chunk, since a lone one stays in the kernel
+runs = Bench(scale="quick", steps=800, signals=[Goldilocks(), Other()]).run()
 print(float(runs.mean_reward[0].sum()))
 """
 

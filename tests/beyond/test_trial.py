@@ -88,7 +88,7 @@ def test_shuffled_labels_give_an_effect_one_time_in_twenty():
         ({"cue": 0.8}, "is met."),
         ({"cue": 0.2}, "is missed."),
         ({"cue": 0.5}, "allows either answer"),
-        ({"cue": 0.8, "gap": 0}, "cannot be judged"),
+        ({"cue": 0.8, "gap": -0.1}, "cannot be judged"),
         ({"cue": 0.8, "n": 5}, "cannot be judged"),
         ({"cue": -0.5}, "animate agent lowered it"),
     ],
