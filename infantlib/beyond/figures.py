@@ -48,7 +48,7 @@ def population(table: pd.DataFrame) -> Chart:
             own = data["behaviour"] == behaviour
             axes.plot(values[own], data["standing"][own], ".", color=colour, alpha=0.7, label=behaviour)
         axes.set_xlabel(name, size=9)
-        axes.set_title(f"r = {statistics.correlation(values, data['standing']):.2f}", size=8)
+        axes.set_title(f"r = {statistics.correlation(values, data['standing']):.2f}".replace(" [", "\n["), size=8)
     row[0].set_ylabel("Final performance\n(standardised rank)")
     marks.legend_above(figure, 4)
     return Chart(figure, data)

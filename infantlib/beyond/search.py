@@ -1,9 +1,11 @@
 """Optuna's search for a telling display, beside a random search with the same budget."""
 
+import warnings
 from collections.abc import Callable, Sequence
 
 import pandas as pd
 import xarray as xr
+from tqdm import TqdmWarning
 
 from infantlib.attention.observer import Observer
 from infantlib.beyond.learners import Learner
@@ -27,7 +29,8 @@ def search(score: Callable[[Sequence[Display]], Sequence[float]], trials: int, s
 
     Both samplers start with the same random displays, which are scored once.
     """
-    import optuna
+    with warnings.catch_warnings(action="ignore", category=TqdmWarning):  # it looks for notebook widgets
+        import optuna
 
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     seed %= 2**32  # Optuna's limit

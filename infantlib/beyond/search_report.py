@@ -49,7 +49,7 @@ def headline(table: pd.DataFrame, room: str = FOUND) -> str:
         verdict += ", though the interval allows either answer"
     found = "never gets there" if math.isinf(ours.value) else f"gets there at {_age(ours)}"
     if math.isfinite(ours.value):
-        found += f", which is {_bounded(ratio, '.2f')} of that age"
+        found += f", which is {format(ratio, '.2f').replace('inf', '∞')} times that age"
     return f"{verdict}.** {start}, and comes near it at {_age(papers)}. The room from the {room} search {found}."
 
 
@@ -92,11 +92,27 @@ def against_random(table: pd.DataFrame, rooms: Mapping[str, Display], size: str)
     guided, random = f"{size} guided", f"{size} random"
     over_random, over_paper = advantage(table, guided, random), advantage(table, guided, PAPER)
     words = ("better than", "worse than", "not clearly better or worse than")
-    text = f"The {size} guided search's winner predicts {side(over_paper, *words)} the paper's room "
+    text = f"As a predictor, the {size} guided winner is {side(over_paper, *words)} the paper's room "
     text += f"(difference in R², {over_paper:.2f}). "
     if rooms[guided] == rooms[random]:
         return text + "Guidance added nothing: the random search chose the very same room."
-    return text + f"It does {side(over_random, *words)} the random search's winner ({over_random:.2f})."
+    return text + f"It is {side(over_random, *words)} the random search's winner ({over_random:.2f})."
+
+
+def luck(table: pd.DataFrame, trials: pd.DataFrame) -> str:
+    """Whether the long guided winner keeps its score on new learners."""
+    own = trials.loc[trials["sampler"] == "guided", "score"].max()
+    fresh = statistics.mean(glimpse(table, FOUND)["explained"])
+    reading = side(
+        fresh,
+        "If anything, the search undersold it.",
+        "Its score did not carry over: the search partly fitted the luck of its own learners.",
+        "The two are not clearly different.",
+        null=own,
+    )
+    return (
+        f"The long guided winner scored {statistics.number(own, '.2f')} in its search, and {fresh:.2f} here. {reading}"
+    )
 
 
 def contents(rooms: Mapping[str, Display]) -> pd.DataFrame:
