@@ -54,7 +54,8 @@ def headline(table: pd.DataFrame) -> str:
     closed = {arm: trial.gap_closed(losses, arm) for arm in HELPS}
     best = max(HELPS, key=lambda arm: closed[arm].value)
     if len(losses) < FEWEST_UNITS:
-        return f"{TOO_FEW} {results}"
+        ratios = "; ".join(f"{who}, ×{effects[arm].value:.2f}" for arm, who in subjects.items())
+        return f"{TOO_FEW} Final performance of these {len(losses)} over no help: {ratios}."
     if math.isnan(closed[best].value):
         return f"**The target cannot be judged**, as the γ-Progress twins are not clearly ahead. {results}"
     verdict = f"The target of closing half the gap is {'met' if closed[best].value >= trial.TARGET else 'missed'}"
