@@ -2,6 +2,7 @@
 
 import inspect
 import textwrap
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -47,6 +48,7 @@ class Page:
         self.scorecard = Scorecard(self.parameters)
 
         style.use()
+        warnings.filterwarnings("ignore", "IProgress not found")  # Optuna looks for widgets, which no page uses
         changed = self.parameters.changed(studies)
         changed |= {name: value for name, value in self._own.items() if value != defaults[name]}
         self._stamp = tables.stamp(self.scale, self.seed, changed)

@@ -59,7 +59,7 @@ def test_a_page_renders_its_formulas_and_fits_a_phone(tab, name):
     assert tab.locator(".math:not(:has(mjx-container)), mjx-merror").count() == 0
     prose = tab.evaluate("""() => {
         const article = document.querySelector("article").cloneNode(true);
-        article.querySelectorAll("pre, code, script, .math").forEach(element => element.remove());
+        article.querySelectorAll("pre, code, script, .math, .sig").forEach(element => element.remove());
         return article.textContent;
     }""")
     assert not [markup for markup in ("$$", "$\\", "\\(", "{cite", "**", "](") if markup in prose]
@@ -93,7 +93,7 @@ def test_search_finds_extinction(tab):
     tab.wait_for_load_state("networkidle")
 
 
-@pytest.mark.parametrize("name", ["self-exploration/factors", "social-attention/diagnosis"])
+@pytest.mark.parametrize("name", ["self-exploration/audit", "social-attention/diagnosis"])
 def test_a_slider_changes_its_plot(tab, name):
     tab.goto(f"/book/{name}.html")
     plot = tab.locator(".interactive").first
