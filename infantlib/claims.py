@@ -99,5 +99,12 @@ def _same_size(ours: float, published: float) -> bool:
     return smallest <= ours <= largest
 
 
+def side(estimate: Estimate, higher: str, lower: str, unclear: str, null: float = 0) -> str:
+    """The words that an estimate supports. Too little data, or an interval that holds ``null``, give ``unclear``."""
+    if above(estimate, null).verdict == "holds":
+        return higher
+    return lower if below(estimate, null).verdict == "holds" else unclear
+
+
 def _enough(ours: Estimate) -> bool:
     return ours.n >= FEWEST_UNITS and not math.isnan(ours.low + ours.high)

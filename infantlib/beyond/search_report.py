@@ -9,8 +9,8 @@ from infantlib import statistics
 from infantlib.beyond import plateau
 from infantlib.beyond.prediction import PAPER, SHARES
 from infantlib.beyond.rooms import KINDS, Display
-from infantlib.beyond.wording import TOO_FEW, percent, side
-from infantlib.claims import FEWEST_UNITS
+from infantlib.beyond.wording import TOO_FEW, percent
+from infantlib.claims import FEWEST_UNITS, side
 from infantlib.statistics import Estimate
 
 FOUND = "long guided"

@@ -9,8 +9,8 @@ from infantlib import statistics
 from infantlib.attention.measures import FINAL_VALIDATIONS, summary
 from infantlib.beyond import trial
 from infantlib.beyond.trial import CONTROL, HELPS, REFERENCE, SHAM, TREATED, by_arm
-from infantlib.beyond.wording import TOO_FEW, percent, side
-from infantlib.claims import FEWEST_UNITS
+from infantlib.beyond.wording import TOO_FEW, percent
+from infantlib.claims import FEWEST_UNITS, side
 from infantlib.statistics import Estimate
 
 NAMES = {CONTROL: "No help", SHAM: "Sham", "quiet": "Quieter noise", "cue": "Cue", REFERENCE: "γ-Progress twin"}

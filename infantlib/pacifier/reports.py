@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import pandas as pd
 import xarray as xr
 
-from infantlib.claims import SIZE_FACTOR, above
+from infantlib.claims import SIZE_FACTOR, side
 from infantlib.pacifier import findings
 from infantlib.pacifier.effects import AGES, in_age, interaction, order_effect
 from infantlib.pacifier.infant import Learner, Signal
@@ -15,13 +15,6 @@ from infantlib.pacifier.protocol import ORDERS
 from infantlib.pacifier.sweeps import MAIN_EFFECT
 from infantlib.pacifier.tables import ROWS, published_cell, title
 from infantlib.statistics import Estimate, mean
-
-
-def side(estimate: Estimate, higher: str, lower: str, unclear: str) -> str:
-    """The words that an estimate supports. Too few infants, or an interval that holds 0, give ``unclear``."""
-    if above(estimate).verdict == "holds":
-        return higher
-    return lower if above(estimate.map(lambda x: -x)).verdict == "holds" else unclear
 
 
 def _title(name: str, size: bool = False) -> str:

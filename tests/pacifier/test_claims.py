@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from infantlib.pacifier import findings, grid, reports, studies, sweeps
+from infantlib.claims import side
+from infantlib.pacifier import findings, grid, studies, sweeps
 from infantlib.pacifier.claims import BY_ID, CLAIMS
 from infantlib.pacifier.measures import COMPARISONS
 from infantlib.pacifier.protocol import ORDERS
@@ -139,4 +140,4 @@ def test_variance_is_split_between_a_factor_and_a_pair():
     [((2, 1, 3, 20), "more"), ((-2, -3, -1, 20), "less"), ((1, -1, 3, 20), "unclear"), ((2, 1, 3, 4), "unclear")],
 )
 def test_a_sentence_says_only_what_its_estimate_supports(estimate, word):
-    assert reports.side(Estimate(*estimate), "more", "less", "unclear") == word
+    assert side(Estimate(*estimate), "more", "less", "unclear") == word
