@@ -71,7 +71,7 @@ def below(ours: Estimate, bound: float = 0, *, published: float | None = None, m
 
 
 def negligible(ours: Estimate, margin: float, *, published: float | None = None) -> Finding:
-    """The claim of no difference. It holds if the interval is inside ±``margin``, and fails if wholly outside."""
+    """The claim of no difference. It holds if the interval is within ``margin`` of 0, and fails if wholly outside."""
     verdict: Verdict = "inconclusive"
     if _enough(ours):
         if -margin < ours.low and ours.high < margin:
