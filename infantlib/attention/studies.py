@@ -193,7 +193,7 @@ class Sensitivity(Lives):
 
     name = "sensitivity"
     sizes: ClassVar[Sizes] = {
-        "quick": _QUICK_SIDE | {"changes": ("periodic speed 0.08", "controller rate 0.0003")},
+        "quick": _QUICK_SIDE | {"changes": ("periodic speed 0.08", "reads 3 steps")},
         "published": _PUBLISHED,
     }
 
@@ -210,7 +210,10 @@ class Sensitivity(Lives):
             if name in self.changes
         ]
         # The default runs go alone, so that they are the very chunks that the other side studies use.
-        return _join([self.live(cohorts) for cohorts in (default, varied) if cohorts])
+        batches: dict[int, list[Cohort[Observer]]] = {0: default}
+        for cohort in varied:  # example predictions are as long as the window, so each length runs apart
+            batches.setdefault(cohort.settings.model.steps_in + cohort.settings.model.steps_out, []).append(cohort)
+        return _join([self.live(cohorts).drop_dims("window_step") for cohorts in batches.values()])
 
     @field_validator("changes")
     @classmethod
