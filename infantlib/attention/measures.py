@@ -120,6 +120,12 @@ def samples_needed(table: pd.DataFrame, loss: Loss = "animate_loss") -> pd.DataF
     return runs.assign(reached=reached, samples=there.idxmax(axis=1).where(reached, runs["age"]).astype(float))
 
 
+def met_at_birth(table: pd.DataFrame, samples: pd.DataFrame) -> list[str]:
+    """The behaviours on which most runs reach Random's final loss at their first validation, so that all tie."""
+    at_once = (samples["samples"] == table["age"].min()).groupby(samples["behaviour"]).mean()
+    return at_once.index[at_once > 0.5].tolist()
+
+
 def best_half(runs: pd.DataFrame, loss: Loss = "animate_loss") -> pd.DataFrame:
     """The better half of each cell's seeds, as the paper reports its best five of ten."""
     cells = runs.groupby(["signal", "behaviour"])[loss]

@@ -150,6 +150,13 @@ def test_a_verdict_follows_its_effect(population, id):
     assert test(SPOILED[id](population)).verdict not in SUPPORTED
 
 
+def test_a_yardstick_that_untrained_models_meet_decides_nothing(population):
+    random_ends_worse = (population["signal"] == "random") & (population["age"] > 2000)
+    table = population.copy()
+    table.loc[random_ends_worse, ["animate_loss", "mean_loss"]] = 2
+    assert claims.BY_ID["A7"].test(table).verdict == "inconclusive"
+
+
 def test_a_missing_signal_or_few_seeds_are_inconclusive(population):
     assert claims.BY_ID["A6"].test(population.query("signal != 'rnd'")).detail == "Not run: RND."
     assert claims.BY_ID["A2"].test(population.query("replicate < 3")).verdict == "inconclusive"

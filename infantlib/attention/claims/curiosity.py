@@ -59,18 +59,21 @@ def _best_everywhere(table: pd.DataFrame) -> Finding:
     "Fig. 3b",
     "calibrated",
     "On each behaviour, each baseline's steps to reach Random's final loss over γ-Progress's is above 1, on both "
-    "losses. RND and δ-Progress on stochastic chasing are left out.",
+    "losses. RND and δ-Progress on stochastic chasing are left out. A behaviour on which most untrained models already "
+    "reach that loss decides nothing.",
     "curiosity",
     needs=SIGNALS,
 )
 def _fewest_samples(table: pd.DataFrame) -> Finding:
     def test(loss: Loss) -> Finding:
-        parts = {
-            f"{style.label(other)} on {behaviour}": above(statistics.geometric_mean(steps[other] / steps[GAMMA]), 1)
-            for behaviour, steps in paired(measures.samples_needed(table, loss), "samples").groupby("behaviour")
-            for other in BASELINES
-            if not (behaviour == "chasing stochastic" and other in ("rnd", "delta-progress"))
-        }
+        runs, parts = measures.samples_needed(table, loss), {}
+        met_at_birth = measures.met_at_birth(table, runs)
+        for behaviour, steps in paired(runs, "samples").groupby("behaviour"):
+            for other in BASELINES:
+                if not (behaviour == "chasing stochastic" and other in ("rnd", "delta-progress")):
+                    ratio = statistics.geometric_mean(steps[other] / steps[GAMMA])
+                    finding = Finding(ratio, "inconclusive") if behaviour in met_at_birth else above(ratio, 1)
+                    parts[f"{style.label(other)} on {behaviour}"] = finding
         return every(closest_first(parts))
 
     return on_both_losses(test)
