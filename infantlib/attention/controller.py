@@ -5,7 +5,6 @@ from typing import Literal
 
 import numpy as np
 import torch
-from numpy.lib.stride_tricks import sliding_window_view
 from torch import Tensor
 
 from infantlib.attention.room import TURNS
@@ -60,9 +59,7 @@ class Controller:
         self.sees_room = self.settings.senses == "everything"
         size = OBSERVATION_SIZE if self.sees_room else 2
         self._sensed = np.zeros((len(settings), RECENT + observations.shape[1], size), np.float32)  # blank before birth
-        self._states = sliding_window_view(self._sensed.reshape(len(settings), -1), RECENT * size, axis=1)[
-            :, size::size
-        ]
+        self._state_rows = self._sensed.shape[1] * np.arange(len(settings))[:, None, None] + 1 + np.arange(RECENT)
         self.network = MLP(RECENT * size, *self.settings.widths, len(TURNS))
         self.weights = self.network.initial(streams("controller"), device)
         self.target = self.weights.clone()
@@ -74,7 +71,8 @@ class Controller:
 
     def states(self, steps: np.ndarray) -> Tensor:
         """``(observers, n)`` past steps to ``(observers, n, inputs)``."""
-        return torch.from_numpy(self._states[self._observers, steps]).to(self._device)
+        rows = self._sensed.reshape(-1, self._sensed.shape[2]).take(self._state_rows + steps[..., None], axis=0)
+        return torch.from_numpy(rows.reshape(*steps.shape, -1)).to(self._device)
 
     def choose(self) -> np.ndarray:
         """Each observer's next action."""
@@ -93,7 +91,7 @@ class Controller:
         self._sense()
         steps = self._replaying.integers(max(0, now - s.horizon - s.replay_steps), now - s.horizon, s.batch)
         ahead = np.arange(s.horizon)
-        returns = self.weights.new_tensor(rewards(steps[..., None] + 1 + ahead) @ s.discount**ahead)
+        returns = torch.from_numpy(rewards(steps[..., None] + (1 + ahead)) @ s.discount**ahead).to(self.weights)
         goal = returns + s.discount**s.horizon * self.network(self.target, self.states(steps + s.horizon)).amax(-1)
         taken = torch.from_numpy(self._heads.actions[self._observers, steps + 1]).to(self._device, torch.int64)
         weights = self.weights.detach().requires_grad_()

@@ -113,14 +113,10 @@ class Stage:
         )
 
     def _place(self, i: int, quadrant: int, steps: slice, script: Script) -> None:
-        agents = script.positions.shape[1]
-        self.positions[i, steps, quadrant, :agents] = script.positions[steps] @ _TO_COMPLEX
-        self.exposed[i, steps, quadrant, :agents] = script.exposed[steps]
-        if script.objects is not None:
-            self.objects[i, steps, quadrant, : script.objects.shape[1]] = script.objects[steps] @ _TO_COMPLEX
-
-
-_TO_COMPLEX = np.array([1, 1j])
+        self.exposed[i, steps, quadrant, : script.positions.shape[1]] = script.exposed[steps]
+        for points, xy in ((self.positions, script.positions), (self.objects, script.objects)):
+            if xy is not None:
+                points[i, steps, quadrant, : xy.shape[1], None].view(np.float32)[:] = xy[steps]
 
 
 def _check(behaviour: Behaviour, script: Script, steps: int) -> None:

@@ -5,18 +5,23 @@ It does what ``Recurrent.padded`` does, without the padding and with each networ
 
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy import float32
 from numpy import ndarray as Array
 
 _compiled = numba.njit(cache=True, error_model="numpy", fastmath={"contract", "nsz", "reassoc"})
-_HALF, _ONE, _ZERO = float32(0.5), float32(1), float32(0)
+_ONE, _ZERO = float32(1), float32(0)
 # Lambert's continued fraction for tanh, cut after 11 terms: within 1e-6 until it reaches 1 at _SATURATED.
 _TOP = tuple(float32(c / 13749310575) for c in (13749310575, 1964187225, 64324260, 675675, 2145, 1))
 _BOTTOM = tuple(float32(c / 13749310575) for c in (13749310575, 6547290750, 413513100, 7567560, 45045, 66))
 _SATURATED = float32(7.6)
+_LANES = 32  # two rows of them fill half of AVX2's registers
 
 
 @_compiled
@@ -30,35 +35,64 @@ def _tanh(x: float32) -> float32:
     return x * top / bottom
 
 
+def _emit_tile(_typing: Any, c: Any, a: Any, b: Any, rows: Any, column: Any) -> tuple | None:
+    """``c[rows, span] = a[rows] @ b[:, span]``, for the ``_LANES`` columns from ``column``.
+
+    It is written in LLVM's vectors, since Numba cannot be told to keep the sums in registers.
+    """
+
+    def emit(context: Any, code: Any, signature: Any, values: Any) -> None:
+        vector, lane_indices = ir.VectorType(ir.FloatType(), _LANES), ir.VectorType(cgutils.int32_t, _LANES)
+        to, left, right = ((t, context.make_array(t)(context, code, values[i])) for i, t in enumerate((c, a, b)))
+
+        def address(array: tuple, row: Any, column: Any, of: Any = vector) -> Any:
+            item = cgutils.get_item_pointer(context, code, array[0], array[1], [row, column])
+            return code.bitcast(item, of.as_pointer())
+
+        sums = [(row, cgutils.alloca_once_value(code, vector(None))) for row in cgutils.unpack_tuple(code, values[3])]
+        with cgutils.for_range(code, code.extract_value(right[1].shape, 0)) as term:
+            span = code.load(address(right, term.index, values[4]), align=4)
+            for row, total in sums:
+                factor = code.load(address(left, row, term.index, vector.element))
+                first = code.insert_element(vector(None), factor, cgutils.int32_t(0))
+                added = code.fmul(code.shuffle_vector(first, first, lane_indices(None)), span, flags=["contract"])
+                code.store(code.fadd(code.load(total), added, flags=["contract"]), total)
+        for row, total in sums:
+            code.store(code.load(total), address(to, row, values[4]), align=4)
+
+    return (numba.void(c, a, b, rows, numba.intp), emit) if b.layout == c.layout == "C" else None
+
+
+_tile: Any = intrinsic(_emit_tile)
+
+
 @_compiled
-def _add_product(c: Array, a: Array, b: Array) -> None:
-    """``c += a @ b``, two rows by four terms at a time. BLAS spends longer setting up than this takes."""
+def _product(c: Array, a: Array, b: Array) -> None:
+    """``c = a @ b``. BLAS spends longer setting up than this takes."""
     rows, (depth, width) = len(c), b.shape
-    for pair in range(rows // 2):
-        i = 2 * pair
-        for quad in range(depth // 4):
-            k = 4 * quad
-            a0, a1, a2, a3 = a[i, k], a[i, k + 1], a[i, k + 2], a[i, k + 3]
-            a4, a5, a6, a7 = a[i + 1, k], a[i + 1, k + 1], a[i + 1, k + 2], a[i + 1, k + 3]
+    if width >= _LANES:
+        for span in range(0, width, _LANES):
+            j = min(span, width - _LANES)  # at the edge, some columns are done again
+            for i in range(0, rows - 1, 2):
+                _tile(c, a, b, (i, i + 1), j)
+            if rows % 2:
+                _tile(c, a, b, (rows - 1,), j)
+    else:
+        c.fill(0)
+        for i, k in np.ndindex(rows, depth):
             for j in range(width):
-                b0, b1, b2, b3 = b[k, j], b[k + 1, j], b[k + 2, j], b[k + 3, j]
-                c[i, j] = c[i, j] + a0 * b0 + a1 * b1 + a2 * b2 + a3 * b3
-                c[i + 1, j] = c[i + 1, j] + a4 * b0 + a5 * b1 + a6 * b2 + a7 * b3
-    for i in range(rows):
-        for k in range(depth // 4 * 4 if i < rows // 2 * 2 else 0, depth):
-            a0 = a[i, k]
-            for j in range(width):
-                c[i, j] += a0 * b[k, j]
+                c[i, j] += a[i, k] * b[k, j]
 
 
 @_compiled
 def _dots(c: Array, a: Array, b: Array) -> None:
     """``c = a @ b.T``, two rows by four columns at a time. At an edge the last row or column is done again."""
     last_row, last_column = len(a) - 1, len(b) - 1
-    for i in range(0, len(a), 2):
-        i1 = min(i + 1, last_row)
-        for j in range(0, len(b), 4):
-            j1, j2, j3 = min(j + 1, last_column), min(j + 2, last_column), min(j + 3, last_column)
+    for pair in range(0, len(a), 2):
+        i, i1 = _index(pair, last_row), _index(pair + 1, last_row)
+        for four in range(0, len(b), 4):
+            j, j1 = _index(four, last_column), _index(four + 1, last_column)
+            j2, j3 = _index(four + 2, last_column), _index(four + 3, last_column)
             s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = _ZERO
             for k in range(a.shape[1]):
                 x, y, b0, b1, b2, b3 = a[i, k], a[i1, k], b[j, k], b[j1, k], b[j2, k], b[j3, k]
@@ -66,6 +100,12 @@ def _dots(c: Array, a: Array, b: Array) -> None:
                 s4, s5, s6, s7 = s4 + y * b0, s5 + y * b1, s6 + y * b2, s7 + y * b3
             c[i, j], c[i, j1], c[i, j2], c[i, j3] = s0, s1, s2, s3
             c[i1, j], c[i1, j1], c[i1, j2], c[i1, j3] = s4, s5, s6, s7
+
+
+@_compiled
+def _index(wanted: int, last: int) -> np.uintp:
+    """Unsigned, so that Numba does not test it for counting from the end."""
+    return np.uintp(min(wanted, last))
 
 
 @_compiled
@@ -82,6 +122,7 @@ def _matrices(row: Array, read: int, gates: int, joined: int, head: int, outputs
 @cache
 def kernels(hidden: int) -> tuple[Callable, Callable]:
     """The forward and backward passes. ``hidden`` is fixed at compile time, so that its loops vectorise."""
+    scales = np.array([0.5, 0.5, 1, 0.5], float32).repeat(hidden)  # sigmoid(x) = (1 + tanh(x / 2)) / 2
 
     def compiled_for_this_size(function: Callable) -> Callable:
         function.__qualname__ += f"_{hidden}"  # under one name, sizes cached by different processes collide
@@ -111,12 +152,10 @@ def kernels(hidden: int) -> tuple[Callable, Callable]:
                         reads[i, 1 + j] = sequences[start + i, t, j]
                     for j in range(hidden):
                         reads[i, 1 + inputs + j] = state[i, j]
-                gates.fill(0)
-                _add_product(gates, reads, lstm if t else lstm[: 1 + inputs])
+                _product(gates, reads, lstm if t else lstm[: 1 + inputs])
                 for i in range(n):
-                    for j in range(4 * hidden):  # sigmoid(x) = (1 + tanh(x / 2)) / 2
-                        scale = _ONE if 2 * hidden <= j < 3 * hidden else _HALF
-                        gates[i, j] = _ONE - scale + scale * _tanh(scale * gates[i, j])
+                    for j in range(4 * hidden):
+                        gates[i, j] = _ONE - scales[j] + scales[j] * _tanh(scales[j] * gates[i, j])
                 for i in range(n):
                     for j in range(hidden):
                         before = cell[i, j]
@@ -131,8 +170,7 @@ def kernels(hidden: int) -> tuple[Callable, Callable]:
                     joins[i, 1 + j] = state[i, j]
                 for j in range(extras.shape[1]):
                     joins[i, 1 + hidden + j] = extras[start + i, j]
-            active.fill(0)
-            _add_product(active, joins, to_head)
+            _product(active, joins, to_head)
             for i in range(n):
                 for j in range(head):
                     active[i, j] = _ZERO if active[i, j] < 0 else active[i, j]
@@ -157,19 +195,19 @@ def kernels(hidden: int) -> tuple[Callable, Callable]:
         sizes = (all_reads.shape[1], 4 * hidden, all_joins.shape[1], all_active.shape[1], slopes.shape[1])
         steps, gradient, start = len(all_reads) // max(len(slopes), 1), np.empty_like(weights), 0
         for network, n in enumerate(counts):
-            gradient[network].fill(0)
             lstm, to_head, to_output, _ = _matrices(weights[network], *sizes)
             d_lstm, d_to_head, d_to_output, d_bias = _matrices(gradient[network], *sizes)
             d_out, active = slopes[start : start + n], all_active[start : start + n]
-            _add_product(d_to_output, d_out.T, active)
-            d_active = np.zeros_like(active)
-            _add_product(d_active, d_out, to_output)
+            d_bias.fill(0)
+            _product(d_to_output, d_out.T, active)
+            d_active = np.empty_like(active)
+            _product(d_active, d_out, to_output)
             for i in range(n):
                 for j in range(len(d_bias)):
                     d_bias[j] += d_out[i, j]
                 for j in range(active.shape[1]):
                     d_active[i, j] = d_active[i, j] if active[i, j] > 0 else _ZERO
-            _add_product(d_to_head, all_joins[start : start + n].T, d_active)
+            _product(d_to_head, all_joins[start : start + n].T, d_active)
             d_state, d_cell = np.empty((n, hidden), float32), np.zeros((n, hidden), float32)
             _dots(d_state, d_active, to_head[1 : 1 + hidden])
             for t in range(steps - 1, -1, -1):
@@ -189,7 +227,9 @@ def kernels(hidden: int) -> tuple[Callable, Callable]:
                 if t:
                     _dots(d_state, gates, lstm[-hidden:])
             rows = slice(start * steps, (start + n) * steps)
-            _add_product(d_lstm, all_reads[rows].T, all_gates[rows])
+            reads, gates = all_reads[rows], all_gates[rows]
+            _product(d_lstm[:-hidden], reads.T[:-hidden], gates)
+            _product(d_lstm[-hidden:], reads[n:].T[-hidden:], gates[n:])  # the first state is zero
             start += n
         return gradient
 

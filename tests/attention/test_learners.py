@@ -45,8 +45,9 @@ def plain_mlp(network, weights, agent):
     return nn.Sequential(layers[0], nn.ReLU(), layers[1])
 
 
+@pytest.mark.parametrize("head", [1, 9, 31, 32, 45, 64])  # around the width at which products are done in tiles
 @settings(max_examples=8, derandomize=True, deadline=None)
-@given(st.lists(st.integers(0, 7), min_size=1, max_size=4), st.integers(1, 9), st.integers(1, 9), st.integers(1, 9))
+@given(counts=st.lists(st.integers(0, 7), min_size=1, max_size=4), inputs=st.integers(1, 9), outputs=st.integers(1, 9))
 def test_the_compiled_lstm_equals_the_padded_one(counts, inputs, head, outputs):
     network, counts = Recurrent(inputs, 24, 1, 3, head, outputs), np.array(counts)
     weights = (5 * network.initial(Streams(0, ["a"], "w"), copies=len(counts))).requires_grad_()
