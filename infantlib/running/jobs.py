@@ -94,6 +94,8 @@ def plan(simulator: Simulator[S], cohorts: Sequence[Cohort[S]], seed: int, devic
     jobs = []
     for agents in groups.values():
         count = math.ceil(len(agents) / simulator.chunk_size(agents[0][0]))
+        if 1 < count < len(agents):
+            count += count % 2  # so that the last chunk does not leave one of two cores idle
         for part in range(count):
             members = agents[part * len(agents) // count : (part + 1) * len(agents) // count]
             settings, identities, places = zip(*members, strict=True)

@@ -34,10 +34,13 @@ def test_one_family_gives_twins_and_two_do_not(toy):
     assert (first != stranger).all()
 
 
-def test_a_large_request_runs_chunk_by_chunk(toy, lab):
-    runs = toy.walks(41)
-    assert sorted(size for _, size in lab.chunks()) == [1] + [2] * 20
-    assert len(np.unique(runs["mean"])) == 41
+@pytest.mark.parametrize(
+    ("agents", "most", "sizes"), [(2, 2, [2]), (10, 4, [2, 2, 3, 3]), (3, 1, [1, 1, 1]), (43, 2, [1] + [2] * 21)]
+)
+def test_a_large_request_runs_in_chunks_that_two_cores_can_share(toy, lab, agents, most, sizes):
+    runs = run(replace(toy.WALKS, chunk_size=lambda _: most), [Cohort(toy.Walk(), agents)])
+    assert sorted(size for _, size in lab.chunks()) == sizes
+    assert len(np.unique(runs["mean"])) == agents
 
 
 @pytest.mark.parametrize(("agents", "steps", "estimate"), [(10**12, 20, "1,320,000.0"), (1, 10**13, "400,000.0")])
