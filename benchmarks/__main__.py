@@ -41,6 +41,8 @@ def main() -> None:
     parts = options.parts or known
     if unknown := set(parts) - set(known):
         parser.error(f"unknown part {unknown.pop()!r}. Allowed: {', '.join(known)}.")
+    with one_thread(with_torch=True):
+        print(f"Stable-Baselines3's SAC takes {pacifier.pace():.2f} ms a step on this machine.", flush=True)
     with TemporaryDirectory() as scratch:
         if jobs := [name for name in parts if name in JOBS]:
             time_jobs(jobs, scratch)

@@ -8,7 +8,7 @@ from infantlib.attention.sb3 import dqn
 from infantlib.attention.studies import Population
 
 SEED = 100
-PEER_STEPS = 8000
+SHORT_LIFE = 8000  # steps
 PEER_ROOMS = ("reaching stochastic", "mimicry deterministic")
 
 
@@ -23,19 +23,21 @@ def attention() -> list[dict]:
     study = Population(scale="standard", seed=SEED, signals=("gamma-progress",))
     study.replace(seeds=1, steps=800).run()  # loads the compiled kernels, once a process
     _peer_seconds(study, PEER_ROOMS[0], 800)
-    step = sum(_peer_seconds(study, room, PEER_STEPS) for room in PEER_ROOMS) / (PEER_STEPS * len(PEER_ROOMS))
     rows = []
-    for size in (study.replace(seeds=1, steps=PEER_STEPS), study):
+    for size in (study.replace(seeds=1, steps=SHORT_LIFE), study):
+        before = _peer_seconds(study, PEER_ROOMS[0], size.steps)
         start = process_time()
         runs = size.run().sizes["agent"]
+        seconds = process_time() - start
+        after = _peer_seconds(study, PEER_ROOMS[1], size.steps)
         rows.append(
             {
                 "job": "attention",
                 "size": f"{runs} runs of {size.steps:,} steps",
-                "seconds": process_time() - start,
+                "seconds": seconds,
                 "peer": "nn.LSTM and Stable-Baselines3's DQN",
-                "peer_seconds": step * runs * size.steps,
-                "method": f"The peer ran {len(PEER_ROOMS)} lives of {PEER_STEPS:,} steps, and its time was multiplied. "
+                "peer_seconds": runs * (before + after) / 2,
+                "method": "The peer ran two whole lives, before and after ours, and its time was multiplied. "
                 "It too sends each window only to the group in view. Ours also validates; the peer does not.",
             }
         )

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import threading
@@ -9,14 +10,16 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import nbformat
 import psutil
 
 ROOT = Path(__file__).parents[1]
 _BIN = Path(sys.executable).parent
+_EDITED = "book/social-attention/attention.ipynb"
 _CHAPTER_DONE = re.compile(r"book/(\S+): (?:reused|ran in (\d+) s)")
 
 
-def watch(command: list, environment: dict[str, str], folder: Path = ROOT) -> list[dict]:
+def watch(command: list, environment: dict[str, str], folder: Path) -> list[dict]:
     """A row for each chapter that a command reports, then one for the whole. Memory is all its processes' PSS."""
     start, samples, rows = time.perf_counter(), [0], []
     process = psutil.Popen(
@@ -42,18 +45,30 @@ def watch(command: list, environment: dict[str, str], folder: Path = ROOT) -> li
     return [*rows, {"chapter": "all", "seconds": time.perf_counter() - start, "peak_mb": max(samples) / 1e6}]
 
 
-def _cold_then_cached(command: list, scale: str, scratch: Path) -> list[dict]:
-    shared = {"INFANTLIB_SCALE": scale, "INFANTLIB_CACHE": str(scratch / "cache")}
-    return [
-        {"scale": scale, "cache": cache, **row}
-        for cache, reuse in (("cold", "0"), ("cached", "1"))
-        for row in watch(command, shared | {"INFANTLIB_REUSE": reuse})
-    ]
+def _timed(command: list, scale: str, scratch: Path, cache: str) -> list[dict]:
+    environment = {
+        "INFANTLIB_SCALE": scale,
+        "INFANTLIB_CACHE": str(scratch / "cache"),
+        "INFANTLIB_REUSE": "0" if cache == "cold" else "1",
+    }
+    return [{"scale": scale, "cache": cache, **row} for row in watch(command, environment, scratch)]
 
 
 def build(scale: str, scratch: Path) -> list[dict]:
-    command = [_BIN / "jupyter-book", "build", "--path-output", scratch, "."]
-    return [{"through": "build", **row} for row in _cold_then_cached(command, scale, scratch)]
+    """A copy of the book: from nothing, after an edit to one chapter's text, and with only its simulations kept."""
+    for folder in ("book", "data"):
+        shutil.copytree(ROOT / folder, scratch / folder)
+    for file in ("_config.yml", "_toc.yml"):
+        shutil.copy(ROOT / file, scratch)
+    command = [_BIN / "jupyter-book", "build", "--warningiserror", "."]
+    rows = _timed(command, scale, scratch, "cold")
+    notebook = nbformat.read(scratch / _EDITED, 4)
+    notebook.cells.append(nbformat.v4.new_markdown_cell("One more sentence."))
+    nbformat.write(notebook, scratch / _EDITED)
+    rows += _timed(command, scale, scratch, "text edited")[-1:]
+    shutil.rmtree(scratch / "_build" / "executed")
+    rows += _timed(command, scale, scratch, "cached")
+    return [{"through": "build", **row} for row in rows]
 
 
 def papermill(scale: str, scratch: Path) -> list[dict]:
@@ -61,5 +76,6 @@ def papermill(scale: str, scratch: Path) -> list[dict]:
     return [
         {"through": "papermill", **row, "chapter": chapter.relative_to(book).with_suffix("").as_posix()}
         for chapter in [*sorted(book.glob("[!._]*/*.ipynb")), *sorted(book.glob("*.ipynb"))]
-        for row in _cold_then_cached([_BIN / "papermill", chapter, scratch / "out.ipynb"], scale, scratch)
+        for cache in ("cold", "cached")
+        for row in _timed([_BIN / "papermill", chapter, "out.ipynb"], scale, scratch, cache)
     ]

@@ -4,10 +4,13 @@ from collections.abc import Callable
 from time import process_time
 from typing import Any
 
+import gymnasium
 import torch
 
 from benchmarks.plain_pacifier import plain_session
+from infantlib.pacifier.baselines import make_sac
 from infantlib.pacifier.experiment import Experiment
+from infantlib.pacifier.sac import SAC
 from infantlib.pacifier.studies import Reinforcement, SelfSupervised
 from infantlib.pacifier.sweeps import SelfSupervisedGrid
 
@@ -57,6 +60,13 @@ def sac() -> list[dict[str, Any]]:
         )
         for size in (study, study.replace(infants=80, passes=1))
     ]
+
+
+def pace(steps: int = 5400) -> float:
+    """Milliseconds a step of Stable-Baselines3's SAC alone, at our settings: a yardstick for comparing machines."""
+    model = make_sac(gymnasium.make("Pendulum-v1"), SAC(), SEED)
+    model.learn(200)
+    return 1e3 * _seconds(lambda: model.learn(steps, reset_num_timesteps=False)) / steps
 
 
 JOBS = [ssl, sac]
