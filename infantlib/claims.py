@@ -1,7 +1,7 @@
 """A claim, and the rules that turn an estimate into its verdict."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -84,6 +84,12 @@ def negligible(ours: Estimate, margin: float, *, published: float | None = None)
 def all_of(*parts: Finding) -> Finding:
     """A claim with several parts is as strong as the weakest, whose estimate is the one reported."""
     return min(parts, key=lambda part: _WEAKEST_FIRST.index(part.verdict))
+
+
+def weakest(parts: Mapping[str, Finding]) -> tuple[str, Finding]:
+    """:func:`all_of` for named parts, with the weakest one's name."""
+    found = all_of(*parts.values())
+    return next(name for name, part in parts.items() if part is found), found
 
 
 def agreed(lead: Finding, *other_readings: Finding) -> Finding:

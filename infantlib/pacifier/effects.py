@@ -11,10 +11,11 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
+from infantlib.pacifier import infant
 from infantlib.pacifier.measures import COMPARISONS
 from infantlib.statistics import Estimate, contrast, difference
 
-AGES = ("0mo", "2mo")
+AGES = tuple(infant.AGES)
 NO_ESTIMATE = Estimate(math.nan, math.nan, math.nan, 0)
 
 

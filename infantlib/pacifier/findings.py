@@ -1,18 +1,18 @@
 """The tests behind the first paper's claims. Each is a pure function of studies' measures."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import cache
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from infantlib.claims import Finding, above, agreed, all_of, below, negligible
+from infantlib.claims import Finding, above, below, negligible
 from infantlib.pacifier import grid
 from infantlib.pacifier.effects import AGES, NO_ESTIMATE, in_age, interaction, order_effect
 from infantlib.pacifier.measures import COMPARISONS
 from infantlib.pacifier.protocol import ORDERS
+from infantlib.pacifier.rules import every, under
 from infantlib.pacifier.summary import on_other_signal
 from infantlib.pacifier.sweeps import MAIN_EFFECT
 from infantlib.pacifier.tables import ROWS, published_cell
@@ -22,37 +22,6 @@ BURST = "post_minus_pre"
 SIZES = ("e1_minus_b1", "n_minus_a")
 """The comparisons that the paper treats as two-sided."""
 PUBLISHED_INFANTS, PUBLISHED_CLUSTERS = 20, 3
-
-
-@dataclass(frozen=True)
-class _Weakest(Finding):
-    """The finding of a claim's weakest part, and that part's name."""
-
-    part: str = ""
-
-
-def every(parts: Mapping[str, Finding]) -> Finding:
-    """A claim with several named parts."""
-    weakest = all_of(*parts.values())
-    name = next(name for name, part in parts.items() if part is weakest)
-    return _Weakest(weakest.ours, weakest.verdict, weakest.published, _listed(parts), name)
-
-
-def under(readings: Mapping[str, Finding]) -> Finding:
-    """A claim under several named readings, the first of which leads."""
-    (name, lead), *others = readings.items()
-    detail = (
-        f"Our lead reading is “{name}” ({lead.verdict}). {lead.detail} Other readings follow. {_listed(dict(others))}"
-    )
-    return agreed(*readings.values()).explained(detail.replace("  ", " "))
-
-
-def _listed(findings: Mapping[str, Finding]) -> str:
-    sentences = []
-    for name, each in findings.items():
-        part = f" for {each.part}" if isinstance(each, _Weakest) else ""
-        sentences.append(f"{name[0].upper()}{name[1:]}: {each.ours}{part} ({each.verdict}).")
-    return " ".join(sentences)
 
 
 def on_both_signals(test: Callable[[pd.DataFrame], Finding], rl: pd.DataFrame) -> dict[str, Finding]:

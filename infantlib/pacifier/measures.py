@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from infantlib.pacifier.infant import Signal
 from infantlib.pacifier.protocol import CONDITIONS, STEP_SECONDS
 from infantlib.settings import unknown_name
 
-Signal = Literal["command", "pressure"]
 Quantity = Literal["activity", "high", "just_at_threshold", "above_threshold", "amplitude"]
 
 PSI_PER = {"model units": 0.6, "psi": 1.0}

@@ -1,6 +1,7 @@
 """The one-layer case of :class:`~infantlib.population.recurrent.Recurrent`, compiled for the CPU.
 
 It does what ``Recurrent.padded`` does, without the padding and with each network's work kept in the cache.
+The matrix products are here too, since Numba recompiles a function only when its own file changes.
 """
 
 from collections.abc import Callable

@@ -8,7 +8,7 @@ from infantlib import statistics, style
 from infantlib.attention.measures import LOSSES, Loss, summary
 from infantlib.attention.signals import SIGNALS
 from infantlib.attention.studies import Population
-from infantlib.claims import Basis, Claim, Finding, agreed, all_of
+from infantlib.claims import Basis, Claim, Finding, agreed, weakest
 from infantlib.study import Study
 
 GAMMA = "gamma-progress"
@@ -44,11 +44,10 @@ def claim(
 
 def every(parts: dict[str, Finding]) -> Finding:
     """The weakest part, with a count of the others."""
-    weakest = all_of(*parts.values())
-    name = next(name for name, part in parts.items() if part is weakest)
+    name, found = weakest(parts)
     counts = pd.Series([part.verdict for part in parts.values()]).value_counts()
     tally = ", ".join(f"{verdict}: {count}" for verdict, count in counts.items())
-    return weakest.explained(f"Shown: {name}. Of {len(parts)} parts, {tally}.")
+    return found.explained(f"Shown: {name}. Of {len(parts)} parts, {tally}.")
 
 
 def closest_first(parts: dict[str, Finding]) -> dict[str, Finding]:
