@@ -4,10 +4,11 @@ import json
 import os
 from pathlib import Path
 
+import h5py
 import numpy as np
 import xarray as xr
 
-from infantlib.running.files import remove_abandoned_scratch, replacing
+from infantlib.running.files import write_whole
 
 FORMAT = 1
 """Raised when a file could no longer be read by the releases before. Every earlier format stays readable."""
@@ -17,7 +18,10 @@ _PROVENANCE = ("seed", "versions")
 
 
 def save(runs: xr.Dataset, path: str | os.PathLike[str]) -> None:
-    """Write runs, or a selection of them. If this fails, a file already at ``path`` is left as it was."""
+    """Write runs, or a selection of them.
+
+    A file already at ``path`` is replaced only if it holds runs, and is left as it was if saving fails.
+    """
     path = Path(path).expanduser()
     if not isinstance(runs, xr.Dataset):
         raise TypeError(f"save takes the Dataset that a study's run() returns, not a {type(runs).__name__}.")
@@ -27,19 +31,28 @@ def save(runs: xr.Dataset, path: str | os.PathLike[str]) -> None:
         raise FileNotFoundError(f"Cannot save {path.name}: there is no folder {path.parent}.")
     if path.is_dir():
         raise IsADirectoryError(f"{path} is a folder. Give a file name, such as {path / 'runs.nc'}.")
+    if path.exists() and path.stat().st_size and not _holds_runs(path):
+        raise FileExistsError(
+            f"{path} is not a file of runs, or is a damaged one, so save will not replace it. "
+            "Choose another name, such as runs.nc, or delete the file first."
+        )
     stored = xr.Dataset(
         {name: _encoded(runs.variables[name]) for name in runs.data_vars},
         {name: _encoded(runs.variables[name]) for name in runs.coords},
         _encoded_attributes(runs.attrs) | {_FORMAT_KEY: FORMAT},
     )
     # Built in memory, because HDF5 can crash the process when a disk fills up under it.
-    contents = stored.to_netcdf(engine="h5netcdf")
-    remove_abandoned_scratch(path.parent)
-    try:
-        with replacing(path) as scratch:
-            scratch.write_bytes(contents)
-    except OSError as error:
-        raise OSError(error.errno, f"Cannot save, and nothing was changed: {error.strerror}", str(path)) from None
+    write_whole(path, stored.to_netcdf(engine="h5netcdf"))
+
+
+def _holds_runs(path: Path) -> bool:
+    """Whether ``save`` wrote this file, in any format."""
+    with path.open("rb") as file:
+        try:
+            with h5py.File(file) as stored:
+                return _FORMAT_KEY in stored.attrs
+        except (OSError, KeyError, RuntimeError):
+            return False
 
 
 def load(path: str | os.PathLike[str]) -> xr.Dataset:

@@ -1,11 +1,14 @@
 import json
+import os
 from pathlib import Path
 
 import h5py
 import numpy as np
+import pandas as pd
 import pytest
 import xarray as xr
 
+from infantlib.recordings.export import write_recording
 from infantlib.running.chunks import Cohort, Simulator
 from infantlib.running.runner import run
 from infantlib.settings import Settings, setting
@@ -127,19 +130,69 @@ def test_bad_requests_name_their_cause(runs, tmp_path):
         load(tmp_path / "runs.nc")
 
 
-def test_a_full_disk_leaves_the_earlier_file_whole(runs, tmp_path):
+@pytest.fixture(params=["save", "write_recording"])
+def writer(request, runs, tmp_path):
+    """A file that holds an earlier version, and a call that would replace it."""
+    path = tmp_path / "earlier.csv"
+    if request.param == "save":
+        save(runs.isel(agent=0), path)
+        return path, lambda: save(runs, path)
+    path.write_text("infant\nearlier\n")
+    return path, lambda: write_recording(pd.DataFrame({"time": range(1000)}), path, overwrite=True)
+
+
+def test_a_full_disk_leaves_the_earlier_file_whole(writer, tmp_path):
     resource = pytest.importorskip("resource")
-    path = tmp_path / "runs.nc"
-    save(runs.isel(agent=0), path)
+    path, write = writer
     earlier, limits = path.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
     try:
-        with pytest.raises(OSError, match=r"nothing was changed.*runs\.nc"):
-            save(runs, path)
+        with pytest.raises(OSError, match=r"nothing was changed.*earlier\.csv"):
+            write()
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert path.read_bytes() == earlier
     assert list(tmp_path.iterdir()) == [path]
+    write()
+    assert path.read_bytes() != earlier
+
+
+def test_a_write_protected_file_is_kept(writer, monkeypatch):
+    path, write = writer
+    earlier = path.read_bytes()
+    path.chmod(0o444)
+    if os.access(path, os.W_OK):  # root may write to anything
+        monkeypatch.setattr(os, "access", lambda *_: False)
+    with pytest.raises(PermissionError, match="write-protected"):
+        write()
+    assert path.read_bytes() == earlier
+
+
+@pytest.mark.parametrize(
+    "contents",
+    [
+        lambda: b"infant,time\n1,2\n",
+        lambda: bytes(xr.Dataset({"rain": ("day", [1.0])}).to_netcdf(engine="h5netcdf")),
+        lambda: FORMAT_1.read_bytes()[:-100],
+    ],
+    ids=["a recording", "other NetCDF", "cut short"],
+)
+def test_only_a_file_of_runs_is_replaced(runs, tmp_path, contents):
+    path, earlier = tmp_path / "mine.nc", contents()
+    path.write_bytes(earlier)
+    with pytest.raises(FileExistsError, match=r"mine\.nc is not a file of runs.* another name"):
+        save(runs, path)
+    assert path.read_bytes() == earlier
+
+
+@pytest.mark.parametrize("version", [1, FORMAT + 1])
+def test_runs_of_any_format_are_replaced(runs, tmp_path, version):
+    path = tmp_path / "runs.nc"
+    path.write_bytes(FORMAT_1.read_bytes())
+    with h5py.File(path, "r+") as file:
+        file.attrs["infantlib_format"] = version
+    save(runs[["last"]], path)
+    assert_same(load(path), runs[["last"]])
 
 
 def test_saving_over_a_file_keeps_its_permissions_and_links(runs, tmp_path):

@@ -12,6 +12,7 @@ from infantlib.pacifier.activity import phase_names
 from infantlib.pacifier.measures import PSI_PER, Signal, sessions
 from infantlib.recordings.files import RecordingError
 from infantlib.recordings.gaze import NO_AREA
+from infantlib.running.files import write_whole
 from infantlib.text import to_csv
 
 
@@ -48,7 +49,10 @@ def gaze_recording(runs: xr.Dataset, step_seconds: float = 0.1, group: str = "si
 
 
 def write_recording(recording: pd.DataFrame, path: str | PathLike[str], *, overwrite: bool = False) -> None:
-    """Save a recording as CSV, with units in its headings and "lost" for lost tracking. Names stay text."""
+    """Save a recording as CSV, with units in its headings and "lost" for lost tracking. Names stay text.
+
+    If this fails, a file already at ``path`` is left as it was.
+    """
     path = Path(path).expanduser()
     if path.suffix.lower() != ".csv":
         raise RecordingError(f"{path}: recordings are written as CSV, so the name must end in .csv.")
@@ -57,4 +61,4 @@ def write_recording(recording: pd.DataFrame, path: str | PathLike[str], *, overw
     if "aoi" in recording:
         recording = recording.assign(aoi=recording["aoi"].astype(object).fillna("lost"))
     recording = recording.rename(columns={"time": "time (s)", "pressure": "pressure (psi)"})
-    path.write_text(to_csv(recording), encoding="utf-8", newline="")
+    write_whole(path, to_csv(recording).encode())

@@ -1,5 +1,6 @@
 """Writing a file so that a failure or a kill leaves the earlier one whole."""
 
+import errno
 import os
 import platform
 import shutil
@@ -27,6 +28,18 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, contents: bytes | memoryview) -> None:
+    """Write a file that the user named: all of it, or nothing."""
+    try:
+        if path.exists() and not os.access(path, os.W_OK):  # renaming over it would succeed
+            raise OSError(errno.EACCES, "the file is write-protected")
+        with replacing(path) as scratch:
+            remove_abandoned_scratch(scratch.parent)
+            scratch.write_bytes(contents)
+    except OSError as error:
+        raise OSError(error.errno, f"Cannot save, and nothing was changed: {error.strerror}", str(path)) from None
 
 
 def remove_abandoned_scratch(folder: Path) -> None:
