@@ -15,6 +15,7 @@ from sphinx.config import Config
 
 _DOWNLOAD = re.compile(r'<a download="([^"]+)" href="data:text/csv;base64,([^"]*)"')
 _PLOTLY_FROM_THE_WEB = re.compile(r'<script[^>]* src="https://cdn\.plot\.ly/[^>]*></script>')
+_BINDER = "https://mybinder.org"
 _AT_THE_ROOT = "scorecard.csv"
 
 
@@ -22,6 +23,13 @@ def web_address(remote: str) -> str | None:
     """The public address of a GitHub or GitLab remote, without any user name or token."""
     match = re.fullmatch(r"(?:\w+://)?(?:[^/@]+@)?(git(?:hub|lab)\.com)(?::\d+/|[:/])(.+?/.+?)(?:\.git)?/?", remote)
     return f"https://{match[1]}/{match[2]}" if match else None
+
+
+def binder_address(address: str, branch: str) -> str:
+    """Where Binder opens a repository. It takes a GitLab project's whole path, subgroups too, as one escaped part."""
+    host, project = address.removeprefix("https://").split("/", 1)
+    repository = f"gh/{project}" if host == "github.com" else f"gl/{quote(project, safe='')}"
+    return f"{_BINDER}/v2/{repository}/{quote(branch, safe='')}"
 
 
 def _git(folder: Path, *arguments: str) -> str:
@@ -38,8 +46,18 @@ def _link_repository(app: Sphinx, config: Config) -> None:
         config.html_theme_options |= {
             "repository_branch": _git(app.srcdir, "branch", "--show-current") or "HEAD",
             "use_repository_button": True,
-            "launch_buttons": {"binderhub_url": "https://mybinder.org", "notebook_interface": "jupyterlab"},
+            "launch_buttons": {"binderhub_url": _BINDER, "notebook_interface": "jupyterlab"},
         }
+
+
+def _link_binder(app: Sphinx, _page: str, _template: str, context: dict[str, Any], _doctree: object) -> None:
+    """The theme takes a GitLab subgroup for part of the host's name, so its link is replaced."""
+    options = app.config.html_theme_options
+    for group in context["header_buttons"]:
+        for button in group.get("buttons", [group]):
+            if button.get("url", "").startswith(_BINDER):
+                notebook = button["url"].rpartition("?")[2]
+                button["url"] = f"{binder_address(options['repository_url'], options['repository_branch'])}?{notebook}"
 
 
 def _finish(app: Sphinx, page: str, _template: str, context: dict[str, Any], _doctree: object) -> None:
@@ -70,3 +88,4 @@ def _write(path: Path, content: bytes) -> None:
 def connect(app: Sphinx) -> None:
     app.connect("config-inited", _link_repository)
     app.connect("html-page-context", _finish, priority=400)
+    app.connect("html-page-context", _link_binder, priority=600)  # after the theme has made its buttons

@@ -17,7 +17,7 @@ from infantlib.page.tables import REUSED, TOO_SMALL
 from infantlib.parameters import Parameters
 from infantlib.publishing.chapter import Chapter
 from infantlib.publishing.edition import Edition, read_file
-from infantlib.publishing.site import web_address
+from infantlib.publishing.site import binder_address, web_address
 from infantlib.settings import SettingError
 
 ROOT = Path(__file__).parents[2]
@@ -109,10 +109,10 @@ page.download(pandas.DataFrame({page.parameter("word"): [os.environ["INFANTLIB_B
 
     write_chapter(chapter, code, "# Retitled")
     subprocess.run(["git", "init", "-q", "-b", "trunk"], cwd=root, check=True)
-    subprocess.run(["git", "remote", "add", "origin", "git@github.com:a-lab/a-book.git"], cwd=root, check=True)
+    subprocess.run(["git", "remote", "add", "origin", "git@gitlab.com:lab/team/book.git"], cwd=root, check=True)
     assert build(PARAMS="mine.yml", SCALE="quick", REUSE="1").returncode == 0
     assert download() == first
-    for expected in ("Retitled", REUSED, "mybinder.org/v2/gh/a-lab/a-book/trunk?urlpath=lab/tree/book/tiny.ipynb"):
+    for expected in ("Retitled", REUSED, "mybinder.org/v2/gl/lab%2Fteam%2Fbook/trunk?urlpath=lab/tree/book/tiny.ipynb"):
         assert expected in page.read_text()
 
     assert build(REUSE="1").returncode == 0
@@ -173,3 +173,8 @@ def test_a_bad_parameter_file_is_refused_in_one_line(tmp_path, text, message):
 )
 def test_only_a_public_remote_gives_an_address(remote, address):
     assert web_address(remote) == address
+
+
+def test_binder_is_given_each_host_s_own_form():
+    assert binder_address("https://github.com/a/b", "fix/#1") == "https://mybinder.org/v2/gh/a/b/fix%2F%231"
+    assert binder_address("https://gitlab.com/a/b", "main") == "https://mybinder.org/v2/gl/a%2Fb/main"
