@@ -19,6 +19,8 @@ from infantlib.settings import Settings, as_json, setting, unknown_name
 
 Scale = Literal["quick", "standard", "published"]
 SCALES: tuple[Scale, ...] = get_args(Scale)
+LARGEST_SIZE = 1_000_000
+"""The bound on a study's whole numbers that have none of their own. The largest published size is 150,000."""
 
 
 class Study(Settings):
@@ -71,6 +73,16 @@ class Study(Settings):
     @classmethod
     def _read_command_line_text(cls, value: Any, info: ValidationInfo) -> Any:
         return _as_meant(value, cls.model_fields[str(info.field_name)].annotation)
+
+    @field_validator("*")
+    @classmethod
+    def _size_is_within_reach(cls, value: Any, info: ValidationInfo) -> Any:
+        limits = cls.model_fields[str(info.field_name)].metadata
+        if not any(hasattr(limit, "le") or hasattr(limit, "lt") for limit in limits):
+            for size in value if isinstance(value, tuple) else [value]:
+                if isinstance(size, int) and size > LARGEST_SIZE:
+                    raise ValueError(f"{info.field_name} = {size} is too large. Allowed: at most {LARGEST_SIZE}.")
+        return value
 
     @model_validator(mode="after")
     def _device_exists(self) -> Self:

@@ -146,7 +146,7 @@ class Mimicry(Animate):
 
     scored = (0.0, 1.0)  # the actor is noise
     speed: float = setting(0.4, "The actor's distance a step, in quadrant half-widths.", gt=0, le=0.5)
-    delay: int = setting(4, "Steps by which the imitator lags.", ge=0)
+    delay: int = setting(4, "Steps by which the imitator lags.", ge=0, le=1_000_000)
     copy_noise: float = setting(0.05, "SD of the stochastic imitator's error, in quadrant half-widths.", ge=0)
 
     def script(self, random: Generator, steps: int) -> Script:

@@ -108,8 +108,8 @@ class RND(Signal):
     """Novelty: the squared error of a trained network at matching a fixed random one on the latest observation."""
 
     per_observer = ("learning_rate",)
-    hidden: int = setting(32, "ReLU units in both networks.", ge=1)
-    outputs: int = setting(16, "Outputs of both networks.", ge=1)
+    hidden: int = setting(32, "ReLU units in both networks.", ge=1, le=4_096)
+    outputs: int = setting(16, "Outputs of both networks.", ge=1, le=4_096)
     learning_rate: float = setting(2e-3, "Adam's rate for the trained network.", ge=0)
 
     def start(self, state: Any) -> None:
@@ -135,7 +135,7 @@ class RND(Signal):
 class Disagreement(Signal):
     """The variance of the positions predicted by several world models, each trained on its own batches."""
 
-    models: int = setting(3, "World models, counting the observer's own.", "sister", ge=2)
+    models: int = setting(3, "World models, counting the observer's own.", "sister", ge=2, le=100)
 
     def start(self, state: Any) -> None:
         state.others = [state.new_model(f"ensemble {number}") for number in range(1, self.models)]

@@ -65,7 +65,7 @@ class Lives(_InRooms):
     signals: tuple[str | Signal, ...] = setting(
         tuple(SIGNALS), "Curiosity signals: names, or your own objects.", "paper", min_length=1
     )
-    seeds: int = setting(2, "Runs for each signal and behaviour.", ge=1)
+    seeds: int = setting(2, "Runs for each signal and behaviour.", ge=1, le=1000)
     steps: int = setting(12_000, "Length of a life, in steps.", ge=1)
     gamma: float = setting(0.998, "γ-Progress's share of the old weights kept at each update.", ge=0, le=1)
     learning_rate: float = setting(2e-3, "Adam's rate for the world model.", ge=0)
@@ -131,7 +131,7 @@ class Population(Lives):
     name = "population"
     sizes: ClassVar[Sizes] = {"quick": _QUICK_SIDE | {"seeds": 2, "steps": 10_000}, "published": _PUBLISHED}
 
-    seeds: int = setting(10, "Runs for each signal and behaviour.", "sister", ge=1)
+    seeds: int = setting(10, "Runs for each signal and behaviour.", "sister", ge=1, le=1000)
     steps: int = setting(32_000, "Length of a life, in steps.", ge=1)
     room: Literal["mixture", "noise"] = setting("mixture", "What shares the room with the animate behaviour.", "sister")
 
@@ -146,7 +146,7 @@ class Watchers(Lives):
     sizes: ClassVar[Sizes] = {"quick": {"steps": 800}, "published": _PUBLISHED | {"seeds": 1}}
 
     signals: tuple[str | Signal, ...] = setting(("gamma-progress",), "Curiosity signals.", "paper", min_length=1)
-    seeds: int = setting(1, "Runs for each signal and behaviour.", ge=1)
+    seeds: int = setting(1, "Runs for each signal and behaviour.", ge=1, le=1000)
 
 
 class NoiseRoom(Lives):
@@ -237,7 +237,9 @@ class Architectures(_InRooms):
         "paper",
         min_length=1,
     )
-    seeds: int = setting(2, "Runs for each behaviour in the main comparison. Each probe has half as many.", ge=1)
+    seeds: int = setting(
+        2, "Runs for each behaviour in the main comparison. Each probe has half as many.", ge=1, le=1000
+    )
     updates: int = setting(12_000, "Updates in the main comparison. Each probe has a quarter as many.", ge=160)
     recording_steps: int = setting(32_000, "Length of the recording, in steps.", ge=1600)
 

@@ -218,7 +218,7 @@ class Bench(Lives):
     behaviours: tuple[str | Behaviour, ...] = setting(
         ("mimicry deterministic",), "Animate behaviours, one to a room: names, or your own objects.", min_length=1
     )
-    seeds: int = setting(8, "Runs for each signal and behaviour.", ge=1)
+    seeds: int = setting(8, "Runs for each signal and behaviour.", ge=1, le=1000)
 
 
 STUDIES = (StimulusSearch, Intervention, Bench)

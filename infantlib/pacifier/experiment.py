@@ -94,7 +94,7 @@ class Reinforced(Experiment):
     learner: SAC = setting(SAC(), _LEARNER)
     reading: Reading = setting(EMBODIED, _READING, "paper")
     measured: Signal = setting("pressure", _MEASURED, "paper")
-    passes: int = setting(10, "Times through the protocol. The last is reported.", "paper", ge=1)
+    passes: int = setting(10, "Times through the protocol. The last is reported.", "paper", ge=1, le=1000)
 
 
 def _by_age(name: str, source: Source) -> Any:

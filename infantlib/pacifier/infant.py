@@ -39,7 +39,9 @@ class Reading(Settings):
     hearing: Literal["offset", "noisy"] = setting(
         "offset", "Whether sensory noise is a constant offset or a uniform draw.", "released"
     )
-    linger: int = setting(100, "Steps that a non-analog sound goes on below the threshold.", "released", ge=0)
+    linger: int = setting(
+        100, "Steps that a non-analog sound goes on below the threshold.", "released", ge=0, le=1_000_000
+    )
     gain: Literal["released", "text"] = setting("released", "Which formula gives the mouth's gain.", "released")
     through_mouth: bool = setting(True, "Whether a gradient passes through the mouth as if it were not there.")
     fatigue_on: Signal = setting("command", "What fatigue compares with the habit.", "released")

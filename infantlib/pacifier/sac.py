@@ -22,14 +22,14 @@ _LOG_SPREAD_LIMITS, _EPSILON = (-20.0, 2.0), 1e-6  # as in Stable-Baselines3
 class SAC(Learner):
     """Settings of the reinforcement learner. The paper gives none; we chose them while looking at its results."""
 
-    units: int = setting(32, "Width of every hidden layer.", ge=1)
-    batch: int = setting(64, "Remembered steps in each update.", ge=1)
-    update_every: int = setting(4, "Steps between updates.", ge=1)
-    warm_up: int = setting(100, "Steps of random action before the first update.", ge=0)
+    units: int = setting(32, "Width of every hidden layer.", ge=1, le=4_096)
+    batch: int = setting(64, "Remembered steps in each update.", ge=1, le=100_000)
+    update_every: int = setting(4, "Steps between updates.", ge=1, le=100_000)
+    warm_up: int = setting(100, "Steps of random action before the first update.", ge=0, le=10_000_000)
     rate: float = setting(0.0012, "Adam's learning rate.", gt=0)
     smoothing: float = setting(0.02, "Share of the way that the target critics move in an update.", gt=0, le=1)
     discount: float = setting(0.9, "Worth of a reward one step later.", ge=0, lt=1)
-    replay: int = setting(900, "Steps kept to learn from.", ge=1)
+    replay: int = setting(900, "Steps kept to learn from.", ge=1, le=10_000_000)
 
     def start(self, chunk: Chunk[Infant]) -> "ReinforcementMinds":
         return ReinforcementMinds(chunk, self)

@@ -115,7 +115,7 @@ class Combined(_Headline):
     learner: Blend | Learner = setting(Blend(), "What chooses the commands.")
     reading: Reading = setting(EMBODIED, "How the paper is read.", "paper")
     measured: Signal = setting("pressure", "The signal that is measured.", "paper")
-    passes: int = setting(10, "Times through the protocol. The last is reported.", "paper", ge=1)
+    passes: int = setting(10, "Times through the protocol. The last is reported.", "paper", ge=1, le=1000)
 
 
 class Clusters(TwoAges):
@@ -123,7 +123,7 @@ class Clusters(TwoAges):
 
     name = "clusters"
     sizes = {"quick": {**SelfSupervised.sizes["quick"], "replications": 2}}  # noqa: RUF012
-    replications: int = setting(20, "Times that the paper's group of two-month-olds is drawn.", ge=1)
+    replications: int = setting(20, "Times that the paper's group of two-month-olds is drawn.", ge=1, le=1000)
 
     def cohorts(self) -> list[Cohort[Infant]]:
         return [

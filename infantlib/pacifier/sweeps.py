@@ -47,7 +47,7 @@ class SelfSupervisedGrid(Summarised):
 
     name = "self_supervised_grid"
     sizes = {"quick": QUICK_SSL}
-    repeats: int = setting(1, "Times that the grid is run, with new infants.", "released", ge=1)
+    repeats: int = setting(1, "Times that the grid is run, with new infants.", "released", ge=1, le=100)
 
     def cohorts(self) -> list[Cohort[Infant]]:
         size = self.repeats * len(self.orders)
@@ -59,7 +59,7 @@ class ReinforcementGrid(Reinforced):
 
     name = "reinforcement_grid"
     sizes = {"quick": {"phase_steps": 30, "passes": 1}, "published": {"repeats": 2}}
-    repeats: int = setting(1, "Times that the grid is run, with new infants.", ge=1)
+    repeats: int = setting(1, "Times that the grid is run, with new infants.", ge=1, le=100)
 
     def cohorts(self) -> list[Cohort[Infant]]:
         cohorts = []
@@ -175,7 +175,7 @@ class Retuning(_Audit, Summarised):
 
     name = "retuning"
     sizes = {"quick": {**_Audit.sizes["quick"], "screened": 1}}
-    screened: int = setting(4, "Infants of each age for each candidate in the search.", ge=1)
+    screened: int = setting(4, "Infants of each age for each candidate in the search.", ge=1, le=1000)
 
     @property
     def candidates(self) -> list[dict[str, float]]:
