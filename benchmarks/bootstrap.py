@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from infantlib.pacifier.bootstrap import RESAMPLES, infant_tests
 from infantlib.pacifier.measures import COMPARISONS, Session
-from infantlib.pacifier.protocol import STEP_SECONDS
+from infantlib.pacifier.protocol import STEP_SECONDS, THRESHOLD
 
 
 def _session(infants: int) -> Session:
@@ -17,7 +17,7 @@ def _session(infants: int) -> Session:
     phase = np.arange(6).repeat(900)
     pressure = np.random.default_rng(0).random((infants, len(phase)))
     time, condition = np.arange(len(phase)) * STEP_SECONDS, np.array([0, 1, 2, 1, 2, 0])[phase]
-    return Session(pd.DataFrame(index=range(infants)), time, phase, condition, pressure, "model units", 1 / 6)
+    return Session(pd.DataFrame(index=range(infants)), time, phase, condition, pressure, "model units", THRESHOLD)
 
 
 def _scipy_seconds() -> float:

@@ -24,7 +24,8 @@ def with_gaps(recording: pd.DataFrame, column: str, count: int) -> pd.DataFrame:
 
 def pressure() -> pd.DataFrame:
     study = SelfSupervised(scale="standard", seed=SEED, infants=8, phase_steps=600)
-    return with_gaps(pressure_recording(study.run(), study.measured).round({"pressure": 3}), "pressure", 20)
+    recording = pressure_recording(study.run()).drop(columns="threshold")  # as a lab would save it
+    return with_gaps(recording.round({"pressure": 3}), "pressure", 20)
 
 
 def gaze() -> pd.DataFrame:

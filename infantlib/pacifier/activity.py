@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from infantlib.pacifier.measures import PSI_PER, Session, present_mean
+from infantlib.pacifier.measures import PSI_PER, Session, present_mean, signal_of
 from infantlib.pacifier.protocol import CONDITIONS
 from infantlib.statistics import mean
 
@@ -79,12 +79,12 @@ def find_clusters(curves: np.ndarray) -> tuple[np.ndarray, float]:
     return typical.get_indexer(pd.Index(best)) + 1, max(scores)
 
 
-def clusters(sessions: Sequence[Session], age: str = "2mo") -> pd.DataFrame:
-    """A row for each infant of one age: labels, ``cluster`` and ``silhouette``. Each order is clustered alone."""
+def clusters(sessions: Sequence[Session], age: str = "2mo", *, by: str = "age") -> pd.DataFrame:
+    """A row for each infant of one group: labels, ``cluster`` and ``silhouette``. Each order is clustered alone."""
     bins = binned(sessions)
     infants = pd.concat([session.infants for session in sessions]).sort_index()
-    infants = infants[infants["age"] == age].assign(cluster=1, silhouette=np.nan)
-    for _, rows in bins[bins["age"] == age].groupby("first"):
+    infants = infants[infants[by] == age].assign(cluster=1, silhouette=np.nan)
+    for _, rows in bins[bins[by] == age].groupby("first"):
         curves = rows.pivot(columns=["position", "bin"], values="activity")
         found, silhouette = find_clusters(curves.to_numpy())
         infants.loc[curves.index, "cluster"] = found
@@ -95,7 +95,7 @@ def clusters(sessions: Sequence[Session], age: str = "2mo") -> pd.DataFrame:
 def curves(sessions: Sequence[Session], cluster_age: str | None = None, by: str = "age") -> pd.DataFrame:
     """Fig. 4's numbers: mean activity, with its interval across infants, for each order, group, cluster and bin."""
     bins = binned(sessions)
-    cluster = pd.Series(dtype=int) if cluster_age is None else clusters(sessions, cluster_age)["cluster"]
+    cluster = pd.Series(dtype=int) if cluster_age is None else clusters(sessions, cluster_age, by=by)["cluster"]
     bins["cluster"] = cluster.reindex(bins.index, fill_value=1).to_numpy()
     bins["run"] = np.where(bins["cluster"] == 0, bins.index, -1)  # atypical runs are drawn one by one
     bins = bins.reset_index(drop=True)
@@ -123,9 +123,7 @@ def _shade_phases(axes: "Axes", rows: pd.DataFrame) -> None:
         axes.text((start + stop) / 2, 1.01, str(name), ha="center", va="bottom", transform=axes.get_xaxis_transform())
 
 
-def activity_chart(
-    sessions: Sequence[Session], cluster_age: str | None = None, *, by: str = "age", signal: str = "pressure"
-) -> "Chart":
+def activity_chart(sessions: Sequence[Session], cluster_age: str | None = None, *, by: str = "age") -> "Chart":
     """Fig. 4: a panel for each order and a line for each group, or for each cluster of the age ``cluster_age``."""
     from infantlib.style import WIDTH, Chart, label, palette, subplots
 
@@ -152,6 +150,6 @@ def activity_chart(
         axes.set_title(f"{label(first)} first", pad=18)
         axes.set(xlabel="Time shown (s)", xlim=(0, (rows["seconds"] + rows["width"] / 2).max()))
     top = 1.15 * max(table["activity"].max(), sessions[0].threshold)  # a tiny cluster's interval must not set the scale
-    row[0, 0].set(ylabel=f"Mean {signal}\n({pressure_unit(sessions[0].unit)})")
+    row[0, 0].set(ylabel=f"Mean {signal_of(sessions)}\n({pressure_unit(sessions[0].unit)})")
     row[0, 0].set_ylim(min(0, table["activity"].min()), top)
     return Chart(figure, table.drop(columns="width"))

@@ -10,6 +10,7 @@ from pydantic import model_validator
 
 from infantlib.pacifier import session, summary
 from infantlib.pacifier.infant import AGES, EMBODIED, RELEASED, Factors, Infant, Learner, Reading, Signal
+from infantlib.pacifier.measures import measure
 from infantlib.pacifier.protocol import ORDERS, SIX_PHASES, THRESHOLD, Condition, Order, Protocol
 from infantlib.pacifier.sac import SAC
 from infantlib.pacifier.ssl import SSL
@@ -47,7 +48,7 @@ class Experiment(Study):
         """``size`` alike infants, shared between the orders. ``changes`` are to other settings of :class:`Infant`."""
         settings: dict[str, Any] = {"factors": factors, "reading": self.reading, "learner": self.learner}
         settings |= {"passes": getattr(self, "passes", 1), **changes}
-        protocols = self._protocols()
+        protocols, labels = self._protocols(), {"measured": self.measured, **labels}
         return [
             Cohort(Infant(**{"protocol": protocol, **settings}), count, {**labels, "first": first}, f"{family}/{first}")
             for place, (first, protocol) in enumerate(protocols.items())
@@ -59,7 +60,7 @@ class Experiment(Study):
         return self.simulate(session.LAST_PASS, self.cohorts())
 
     def measures(self) -> pd.DataFrame:
-        return summary.as_table(summary.summarise(self.run()), self.measured)
+        return measure(summary.summarise(self.run()))
 
     def _protocols(self) -> dict[Order, Protocol]:
         return _in_orders(self.phases, self.phase_steps, self.threshold, self.orders)
@@ -85,7 +86,7 @@ class Summarised(Experiment):
         return self.simulate(summary.SUMMARISED, self.cohorts())
 
     def measures(self) -> pd.DataFrame:
-        return summary.as_table(self.run(), self.measured)
+        return measure(self.run())
 
 
 class Reinforced(Experiment):

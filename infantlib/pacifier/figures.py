@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from infantlib.pacifier import summary
 from infantlib.pacifier.activity import phase_names, pressure_unit
 from infantlib.pacifier.infant import Factors, Signal
-from infantlib.pacifier.measures import BAND, PSI_PER, sessions
+from infantlib.pacifier.measures import PSI_PER, band_top, sessions, signal_of
 from infantlib.pacifier.protocol import CONDITIONS, STEP_SECONDS, THRESHOLD
 from infantlib.pacifier.world import HIGHEST_PITCH
 from infantlib.statistics import geometric_mean
@@ -61,22 +61,23 @@ def first_of_each_age(runs: xr.Dataset) -> dict[str, xr.Dataset]:
     return {str(age): group.isel(agent=0) for age, group in own.groupby("age")}
 
 
-def session_slider(runs: xr.Dataset, signal: Signal) -> Chart:
-    """A newborn's session above a two-month-old's, with a slider through the phases."""
+def session_slider(runs: xr.Dataset, on: Signal | None = None) -> Chart:
+    """One infant's session for each age, with a slider through the phases."""
     from plotly.subplots import make_subplots
 
     infants = first_of_each_age(runs)
-    (session,) = sessions(next(iter(infants.values())).expand_dims("agent"), signal)
+    own = {age: sessions(run, on)[0] for age, run in infants.items()}
+    session, signal = next(iter(own.values())), signal_of(own.values())
     names, threshold = phase_names(session), session.threshold
-    data = pd.DataFrame({age: run[signal].values.astype(float).round(3) for age, run in infants.items()})
+    data = pd.DataFrame({age: each.pressure[0].astype(float).round(3) for age, each in own.items()})
     shown = min(2, len(names) - 1)
     figure = make_subplots(len(infants), shared_xaxes=True, subplot_titles=[label(age) for age in infants])
     for row, age in enumerate(infants, 1):
         for index, phase in enumerate(session.phases):
-            line = {"color": colour(age), "width": 1.2}
+            line = {"color": palette(infants)[age], "width": 1.2}
             times = {"x0": session.time[phase.start], "dx": STEP_SECONDS}
             figure.add_scatter(y=data[age][phase], **times, line=line, name=age, visible=index == shown, row=row, col=1)
-        figure.add_hrect(threshold, BAND * threshold, fillcolor="grey", opacity=0.3, line_width=0, row=row, col=1)
+        figure.add_hrect(threshold, band_top(threshold), fillcolor="grey", opacity=0.3, line_width=0, row=row, col=1)
     steps: list[dict[str, Any]] = [
         {"label": name, "method": "restyle", "args": [{"visible": [other == name for other in names] * len(infants)}]}
         for name in names

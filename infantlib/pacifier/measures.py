@@ -4,6 +4,7 @@ Every comparison is the mean of one quantity over one span of the session, minus
 rates, put on the footing of the paper's 90 s phases, so they depend on neither the sampling rate nor a phase's length.
 """
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,8 +15,9 @@ import pandas as pd
 import xarray as xr
 
 from infantlib.pacifier.infant import Signal
-from infantlib.pacifier.protocol import CONDITIONS, STEP_SECONDS
-from infantlib.settings import unknown_name
+from infantlib.pacifier.labels import SIGNALS, infant_labels, thresholds
+from infantlib.pacifier.protocol import CONDITIONS, STEP_SECONDS, THRESHOLD
+from infantlib.settings import SettingError
 
 Quantity = Literal["activity", "high", "just_at_threshold", "above_threshold", "amplitude"]
 
@@ -24,9 +26,17 @@ THRESHOLD_PSI = 0.1
 HIGH_PSI = 0.3
 BAND = 1.25
 """Just-at-threshold pressures reach this multiple of the threshold: 0.1 to 0.125 psi in the paper."""
+RELEASED_BAND_TOP = 0.2083  # model units: 0.125 psi, as the released program rounds it
 EXTINCTION_SHARE = 0.2
 """The share of a phase that is compared on each side of the moment the sound stops."""
 PHASE_SECONDS = 90.0
+
+
+def band_top(threshold: float, unit: str = "model units") -> float:
+    """The highest pressure that is just at ``threshold``. The released threshold has the released band."""
+    per_model_unit = PSI_PER["model units"] / PSI_PER[unit]
+    released = math.isclose(threshold, THRESHOLD * per_model_unit)
+    return RELEASED_BAND_TOP * per_model_unit if released else BAND * threshold
 
 
 @dataclass(frozen=True)
@@ -132,7 +142,7 @@ class Session:
         low = HIGH_PSI / PSI_PER[self.unit] if comparison.quantity == "high" else self.threshold
         counted = pressure > low
         if comparison.quantity == "just_at_threshold":
-            counted &= pressure <= BAND * self.threshold
+            counted &= pressure <= band_top(self.threshold, self.unit)
         if self.peaks is not None:
             counted &= self.peaks[:, samples]
         if comparison.seconds is None:
@@ -148,24 +158,43 @@ class Session:
         return phase.start + np.flatnonzero((start <= share) & (share < stop))
 
 
-def sessions(runs: xr.Dataset, on: Signal = "pressure") -> list[Session]:
-    """Simulated runs as sessions, one for each order of phases and threshold."""
-    if on not in ("command", "pressure"):
-        raise unknown_name("signal", on, ("command", "pressure"))
-    infants = pd.DataFrame(
-        {name: label.values for name, label in runs.coords.items() if label.dims == ("agent",) and name != "agent"},
-        index=pd.RangeIndex(runs.sizes["agent"]),
-    )
+def sessions(runs: xr.Dataset, on: Signal | None = None) -> list[Session]:
+    """Simulated runs as sessions, one for each order of phases, threshold and signal.
+
+    Each infant is measured on its own study's signal, unless ``on`` names one.
+    """
+    if "step" not in runs.dims or "repetition" in runs.dims:
+        raise SettingError("Sessions need every step of one pass, not a summary or several passes.")
+    runs = _along_agent(runs)
+    infants = infant_labels(runs, on)
     time, phase = runs["time"].values.astype(float), runs["phase"].values
-    condition, pressure = (runs[name].transpose("agent", "step").values for name in ("condition", on))
-    thresholds = np.broadcast_to(runs["threshold"] if "threshold" in runs else runs.attrs["threshold"], len(infants))
-    alike: dict[tuple[bytes, float], list[int]] = {}
-    for agent, threshold in enumerate(thresholds):
-        alike.setdefault((condition[agent].tobytes(), float(threshold)), []).append(agent)
+    names = ("condition", *infants["measured"].unique())
+    steps = {name: runs[name].transpose("agent", "step").values for name in names}
+    condition = steps["condition"]
+    if "first" not in infants:
+        infants["first"] = [first_sound(own) for own in condition]
+    alike: dict[tuple[bytes, float, str], list[int]] = {}
+    for agent, (threshold, signal) in enumerate(zip(thresholds(runs), infants["measured"], strict=True)):
+        alike.setdefault((condition[agent].tobytes(), float(threshold), signal), []).append(agent)
     return [
-        Session(infants.iloc[agents], time, phase, condition[agents[0]], pressure[agents], "model units", threshold)
-        for (_, threshold), agents in alike.items()
+        Session(infants.iloc[own], time, phase, condition[own[0]], steps[signal][own], "model units", threshold)
+        for (_, threshold, signal), own in alike.items()
     ]
+
+
+def first_sound(condition: np.ndarray) -> str:
+    """The first condition with a sound among these places in ``CONDITIONS``, or "baseline" if none has one."""
+    return CONDITIONS[condition[np.argmax(condition > 0)]]
+
+
+def signal_of(all_sessions: Iterable[Session]) -> str:
+    """What these sessions' pressure is, for an axis."""
+    signals = {signal for session in all_sessions for signal in session.infants.get("measured", ["pressure"])}
+    return " or ".join(sorted(signals))
+
+
+def _along_agent(runs: xr.Dataset) -> xr.Dataset:
+    return runs if "agent" in runs.dims else runs.expand_dims("agent")
 
 
 def present_mean(values: np.ndarray) -> np.ndarray:
@@ -202,6 +231,23 @@ def measure_sessions(all_sessions: Iterable[Session]) -> pd.DataFrame:
     return pd.concat(tables).sort_index()
 
 
-def measure(runs: xr.Dataset, on: Signal = "pressure") -> pd.DataFrame:
-    """:func:`measure_sessions` for simulated runs, in model units."""
-    return measure_sessions(sessions(runs, on))
+def measure(runs: xr.Dataset, on: Signal | None = None) -> pd.DataFrame:
+    """:func:`measure_sessions` for simulated runs, in model units, on their study's signal unless ``on`` names one.
+
+    Summarised runs give the measures that they kept, and each again for both signals, as in ``n_minus_a_on_command``.
+    """
+    if "measure" not in runs.dims:
+        return measure_sessions(sessions(runs, on))
+    runs = _along_agent(runs)
+    kept, names = runs["value"].where(runs["defined"]), runs["measure"].values.tolist()
+    columns = {f"{name}_on_{each}": kept.sel(signal=each, measure=name).values for each in SIGNALS for name in names}
+    table = infant_labels(runs, on).drop(columns="settings", errors="ignore")
+    return as_measured(table.assign(**columns, unit="model units", counted="steps"), names)
+
+
+def as_measured(table: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
+    """A table of both signals' measures, with these columns taken from each infant's ``measured`` one."""
+    on_command = table["measured"] == "command"
+    return table.assign(
+        **{name: table[f"{name}_on_command"].where(on_command, table[f"{name}_on_pressure"]) for name in names}
+    )

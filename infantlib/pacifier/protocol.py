@@ -8,7 +8,7 @@ import numpy as np
 from infantlib.settings import SettingError, Settings, setting, unknown_name
 
 STEP_SECONDS = 0.1
-THRESHOLD = 1 / 6  # model units: 0.1 psi
+THRESHOLD = 0.1667  # model units: 0.1 psi, as the released program rounds it
 
 Condition = Literal["baseline", "analog", "non-analog"]
 Order = Literal["analog", "non-analog"]

@@ -118,7 +118,7 @@ def expected_sign(table: pd.DataFrame, learner: str) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("Comparison")
 
 
-def by_pass(passes: xr.Dataset, signal: Signal) -> pd.DataFrame:
+def by_pass(passes: xr.Dataset, on: Signal | None = None) -> pd.DataFrame:
     """The measures of every pass, with its number in ``pass``."""
-    tables = {int(number): measure(passes.sel(repetition=number, drop=True), signal) for number in passes["repetition"]}
+    tables = {int(number): measure(passes.sel(repetition=number, drop=True), on) for number in passes["repetition"]}
     return pd.concat(tables, names=["pass"]).reset_index(level=0).reset_index(drop=True)

@@ -76,8 +76,8 @@ class _Headline(TwoAges):
         """Each infant's measures, and how long it took to settle into its habit, in steps and in updates."""
         passes = self.every_pass()
         runs = passes.isel(repetition=-1, drop=True)
-        table = measure(runs, self.measured).drop(columns="settings")
-        both = summary.as_table(summary.summarise(runs), self.measured)
+        table = measure(runs).drop(columns="settings")
+        both = measure(summary.summarise(runs))
         table = table.join(both[both.columns.difference(table.columns)])
         for age, factors in self.ages.items():
             members = (table["age"] == age).to_numpy()
@@ -134,7 +134,7 @@ class Clusters(TwoAges):
 
     def measures(self) -> pd.DataFrame:
         """A row for each draw and order: its number of clusters, and of atypical runs outside them."""
-        draws = (sessions(draw, self.measured) for _, draw in self.run().groupby("draw"))
+        draws = (sessions(draw) for _, draw in self.run().groupby("draw"))
         cluster = pd.concat(map(activity.clusters, draws)).groupby(["draw", "first"])["cluster"]
         return cluster.agg(clusters="max", atypical=lambda found: (found == 0).sum()).reset_index()
 

@@ -7,17 +7,17 @@ import pandas as pd
 import xarray as xr
 
 from infantlib.pacifier import session
-from infantlib.pacifier.infant import Factors, Infant, Signal
-from infantlib.pacifier.measures import COMPARISONS, measure
+from infantlib.pacifier.infant import Factors, Infant
+from infantlib.pacifier.labels import SIGNALS
+from infantlib.pacifier.measures import COMPARISONS, as_measured, band_top, measure
 from infantlib.pacifier.protocol import CONDITIONS, ORDERS, THRESHOLD
 from infantlib.pacifier.world import HABIT_FREQUENCY, habit
 from infantlib.running.chunks import Chunk
 
 HABIT_STEPS = round(2 * math.pi / HABIT_FREQUENCY)
-SIGNALS: tuple[Signal, ...] = ("command", "pressure")
 KEPT = [*COMPARISONS, "above_threshold_a_minus_n", "just_at_threshold_total", "above_threshold_total"]
 """The measures that are kept for both signals."""
-BINS = np.arange(-3, 52) * THRESHOLD / 8
+BINS = THRESHOLD + np.arange(-11, 44) * (band_top(THRESHOLD) - THRESHOLD) / 2
 """Edges, in model units. Two bins make up the just-at-threshold band."""
 
 
@@ -28,7 +28,7 @@ def summarise(runs: xr.Dataset) -> xr.Dataset:
     variables = {"value": (dimensions, np.nan_to_num(values)), "defined": (dimensions, ~np.isnan(values))}
     broken = ~xr.ufuncs.isfinite(runs["command"] + runs["pressure"])
     diverged_at = xr.where(broken.any("step"), broken.argmax("step"), -1)
-    return xr.Dataset({**variables, "diverged_at": diverged_at}, {"signal": list(SIGNALS), "measure": KEPT})
+    return xr.Dataset({**variables, "diverged_at": diverged_at}, {"signal": list(SIGNALS), "measure": KEPT}, runs.attrs)
 
 
 def _summarised(chunk: Chunk[Infant]) -> xr.Dataset:
@@ -51,22 +51,10 @@ SUMMARISED = session.simulator(_summarised, lambda _: 20 * len(KEPT))
 WITH_HISTOGRAMS = session.simulator(_with_histograms, lambda _: 20 * len(KEPT) + 8 * len(BINS))
 
 
-def as_table(summary: xr.Dataset, measured: Signal) -> pd.DataFrame:
-    """A row for each infant. The signal that is not ``measured`` has columns such as ``n_minus_a_on_command``."""
-    labels = {name: label.values for name, label in summary.coords.items() if label.dims == ("agent",)}
-    values = summary["value"].where(summary["defined"])
-    columns = {
-        name + ("" if signal == measured else f"_on_{signal}"): values.sel(signal=signal, measure=name).values
-        for signal in SIGNALS
-        for name in KEPT
-    }
-    return pd.DataFrame(labels | columns).drop(columns=["agent", "settings"]).assign(measured=measured)
-
-
 def on_other_signal(table: pd.DataFrame) -> pd.DataFrame:
     """The same infants, measured on the command if they were measured on the pressure, and the reverse."""
-    other = "pressure" if table["measured"].iloc[0] == "command" else "command"
-    return table.assign(measured=other, **{name: table[f"{name}_on_{other}"] for name in KEPT})
+    other = table["measured"].map({"command": "pressure", "pressure": "command"})
+    return as_measured(table.assign(measured=other), KEPT)
 
 
 def habit_error(runs: xr.Dataset, factors: Factors) -> np.ndarray:

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from infantlib.pacifier import grid
 from infantlib.pacifier.effects import AGES, in_age, interaction
 from infantlib.pacifier.figures import UNIT
-from infantlib.pacifier.measures import BAND, COMPARISONS
+from infantlib.pacifier.measures import COMPARISONS, band_top
 from infantlib.pacifier.protocol import ORDERS
 from infantlib.pacifier.sweeps import MAIN_EFFECT
 from infantlib.statistics import CONFIDENCE, Estimate, mean, proportion
@@ -115,7 +115,7 @@ def memory_slider(runs: xr.Dataset, threshold: float) -> Chart:
     for (novelty, heard), y in zip(traces, heights[memories[0]], strict=True):
         line = {"color": colour(heard), "shape": "hvh"}
         figure.add_scatter(x=runs["command"].values, y=y, line=line, name=label(heard), visible=novelty == novelties[0])
-    figure.add_vrect(threshold, BAND * threshold, fillcolor="grey", opacity=0.25, line_width=0)
+    figure.add_vrect(threshold, band_top(threshold), fillcolor="grey", opacity=0.25, line_width=0)
 
     def slider(name: str, changes: Mapping[float, dict], top: int) -> dict[str, Any]:
         steps = [{"label": f"{level:g}", "method": "restyle", "args": [change]} for level, change in changes.items()]

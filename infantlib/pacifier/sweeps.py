@@ -13,7 +13,7 @@ from infantlib.pacifier import summary
 from infantlib.pacifier.bootstrap import infant_tests
 from infantlib.pacifier.experiment import Experiment, Reinforced, Summarised, TwoAges
 from infantlib.pacifier.infant import EMBODIED, RELEASED, TEXT, Factors, Infant, Reading
-from infantlib.pacifier.measures import sessions
+from infantlib.pacifier.measures import measure, sessions
 from infantlib.pacifier.protocol import Protocol
 from infantlib.pacifier.ssl import SSL
 from infantlib.running.chunks import Cohort
@@ -191,7 +191,7 @@ class Retuning(_Audit, Summarised):
             for candidate in self.candidates
             for cohort in self._ages(variant, candidate, self.screened, "search")
         ]
-        table = self._as_read(self.simulate(summary.SUMMARISED, everyone))
+        table = measure(self.simulate(summary.SUMMARISED, everyone))
         means = table.groupby(["variant", *self.candidates[0], "age"])[MAIN_EFFECT].mean().unstack()
         return (means["2mo"] - means["0mo"]).rename("age_difference").reset_index()
 
@@ -200,21 +200,12 @@ class Retuning(_Audit, Summarised):
         chosen = winners.set_index("variant").drop(columns="age_difference")
         return [c for name in RETUNED for c in self._ages(name, chosen.loc[name].to_dict(), self.infants, "test")]
 
-    def measures(self) -> pd.DataFrame:
-        return self._as_read(self.run())
-
     def _ages(self, variant: str, candidate: Mapping[Any, float], size: int, stage: str) -> Iterator[Cohort[Infant]]:
         shared = {name: value for name, value in candidate.items() if name != "rate"}
         changes = {"reading": VARIANTS[variant], "learner": SSL(rate=candidate["rate"])}
         for age, factors in self.ages.items():
-            labels = {"variant": variant, **candidate, "age": age}
+            labels = {"variant": variant, **candidate, "age": age, "measured": VARIANTS[variant].sound_from}
             yield from self.group(factors.replace(**shared), size, f"{stage}/{age}", labels, **changes)
-
-    @staticmethod
-    def _as_read(runs: xr.Dataset) -> pd.DataFrame:
-        table = summary.as_table(runs, "command")
-        released = table["variant"] == RETUNED[0]
-        return pd.concat([table[released], summary.on_other_signal(table[~released])])
 
 
 class Silence(_Audit):
@@ -234,7 +225,7 @@ class Silence(_Audit):
 
     def measures(self) -> pd.DataFrame:
         """The paper's bootstrap for each infant and comparison. A share of infants needs only 2,000 resamples."""
-        return infant_tests(sessions(self.run(), self.measured), resamples=2000, seed=self.seed)
+        return infant_tests(sessions(self.run()), resamples=2000, seed=self.seed)
 
 
 class ReinforcementSilence(Reinforced, Silence):

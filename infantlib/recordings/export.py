@@ -12,6 +12,7 @@ from infantlib.pacifier.activity import phase_names
 from infantlib.pacifier.measures import PSI_PER, Signal, sessions
 from infantlib.recordings.files import RecordingError
 from infantlib.recordings.gaze import NO_AREA
+from infantlib.recordings.pressure import THRESHOLD_HEADING
 from infantlib.running.files import write_whole
 from infantlib.text import to_csv
 
@@ -24,16 +25,22 @@ def _people(runs: xr.Dataset, column: str, group: str) -> pd.DataFrame:
     return people.astype("category").loc[people.index.repeat(runs.sizes["step"])].reset_index(drop=True)
 
 
-def pressure_recording(runs: xr.Dataset, on: Signal = "pressure", group: str = "age") -> pd.DataFrame:
-    """Pacifier runs as ``infant, group, phase, time, pressure``, in seconds and psi."""
-    phase = np.empty((runs.sizes["agent"], runs.sizes["step"]), object)
+def pressure_recording(runs: xr.Dataset, on: Signal | None = None, group: str = "age") -> pd.DataFrame:
+    """Pacifier runs as ``infant, group, phase, time, pressure, threshold``, in seconds and psi.
+
+    The pressure is the signal that their study measures, unless ``on`` names one.
+    """
+    shape, psi = (runs.sizes["agent"], runs.sizes["step"]), PSI_PER["model units"]
+    phase, pressure, threshold = np.empty(shape, object), np.empty(shape), np.empty(shape)
     for session in sessions(runs, on):
+        pressure[session.infants.index], threshold[session.infants.index] = session.pressure, session.threshold
         for name, samples in zip(phase_names(session), session.phases, strict=True):
             phase[session.infants.index, samples] = name
     return _people(runs, "infant", group).assign(
         phase=pd.Categorical(phase.ravel()),
         time=np.tile(runs["time"].values.astype(float).round(6), len(phase)),
-        pressure=runs[on].transpose("agent", "step").values.astype(float).ravel() * PSI_PER["model units"],
+        pressure=psi * pressure.ravel(),
+        threshold=(psi * threshold.ravel()).round(10),
     )
 
 
@@ -60,5 +67,7 @@ def write_recording(recording: pd.DataFrame, path: str | PathLike[str], *, overw
         raise RecordingError(f"{path}: the file exists. Choose another name, or give overwrite=True.")
     if "aoi" in recording:
         recording = recording.assign(aoi=recording["aoi"].astype(object).fillna("lost"))
-    recording = recording.rename(columns={"time": "time (s)", "pressure": "pressure (psi)"})
+    recording = recording.rename(
+        columns={"time": "time (s)", "pressure": "pressure (psi)", "threshold": THRESHOLD_HEADING}
+    )
     write_whole(path, to_csv(recording).encode())

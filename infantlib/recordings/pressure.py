@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from infantlib.pacifier.measures import PSI_PER, THRESHOLD_PSI, Session, measure_sessions
+from infantlib.pacifier.measures import PSI_PER, THRESHOLD_PSI, Session, first_sound, measure_sessions
 from infantlib.pacifier.protocol import CONDITIONS
 from infantlib.recordings.columns import SECONDS_PER, read_samples, unit_factor
 from infantlib.recordings.files import RecordingError, Source, listed, plain
@@ -30,6 +30,8 @@ SUCK_SECONDS = 0.3
 """The least time between two peaks. Our choice: sucking on a pacifier runs at about two a second."""
 EVERYONE = "all"
 """The group of those whose file has no groups."""
+THRESHOLD_HEADING = "sound threshold (psi)"
+"""The optional column in which a file states what made a sound, as exported runs do."""
 
 Count = Literal["time", "sucks"]
 _BY_LETTER = {condition[0].upper(): condition for condition in CONDITIONS}
@@ -71,6 +73,7 @@ def read_pressure(
     headings = {"infant": infant, "phase": phase, "time": time, "pressure": pressure}
     headings |= {"group": group} if group else {}
     header = source.header(headings)
+    headings |= {"threshold": THRESHOLD_HEADING} if header.places(THRESHOLD_HEADING) else {}
     to_psi = unit_factor(source, "unit", unit, header.unit(pressure), PSI_PER_UNIT)
     stated_time = time_unit or header.unit(time)
     to_seconds = unit_factor(source, "time_unit", stated_time or "s", header.unit(time), SECONDS_PER)
@@ -80,7 +83,7 @@ def read_pressure(
             raise source.error(
                 f"phases maps {label!r} to {name!r}. Allowed: {listed(CONDITIONS)}, 'B1', 'A1' and so on"
             )
-    samples = read_samples(source, header, headings, ("time", "pressure"))
+    samples = read_samples(source, header, headings, ("time", "pressure", "threshold"))
     samples.require(*(column for column in samples.headings if column not in ("pressure", "phase")))
 
     for label in samples.frame["phase"].cat.categories:
@@ -122,16 +125,20 @@ def by_suck(session: Session) -> Session:
     return replace(session, peaks=peaks)
 
 
-def recorded_sessions(
-    recording: pd.DataFrame, count: Count = "time", threshold: float = THRESHOLD_PSI
-) -> list[Session]:
-    """A session for each infant of :func:`read_pressure`'s table. ``threshold`` is in psi."""
+def recorded_sessions(recording: pd.DataFrame, count: Count = "time", threshold: float | None = None) -> list[Session]:
+    """A session for each infant of :func:`read_pressure`'s table.
+
+    ``threshold`` is in psi. By default it is the one that the recording states, or else the paper's 0.1.
+    """
     if count not in ("time", "sucks"):
         raise unknown_name("count", count, ("time", "sucks"))
-    if not 0 < threshold < np.inf:
-        raise SettingError(f"threshold = {threshold}. Allowed: above 0 psi.")
     sessions = []
     for place, (infant, rows) in enumerate(recording.groupby("infant", sort=False, observed=True)):
+        own = np.unique(rows.get("threshold", THRESHOLD_PSI) if threshold is None else threshold).tolist()
+        if len(own) > 1 or not 0 < own[0] < np.inf:
+            raise SettingError(
+                f"threshold = {', '.join(map(str, own[:3]))}. Allowed: one for each infant, above 0 psi."
+            )
         phase, labels = pd.factorize(rows["phase"])
         names = [_phase_name(label) or "?" for label in labels]
         if "?" in names:
@@ -140,13 +147,13 @@ def recorded_sessions(
         about = {
             "infant": infant,
             "group": rows["group"].iloc[0] if "group" in rows else EVERYONE,
-            "first": CONDITIONS[condition[np.argmax(condition > 0)]],
+            "first": first_sound(condition),
         }
         time, pressure = rows["time"].to_numpy(float), rows["pressure"].to_numpy(float)[None]
-        sessions.append(Session(pd.DataFrame(about, [place]), time, phase, condition, pressure, "psi", threshold))
+        sessions.append(Session(pd.DataFrame(about, [place]), time, phase, condition, pressure, "psi", own[0]))
     return sessions if count == "time" else list(map(by_suck, sessions))
 
 
-def measure_pressure(recording: pd.DataFrame, count: Count = "time", threshold: float = THRESHOLD_PSI) -> pd.DataFrame:
+def measure_pressure(recording: pd.DataFrame, count: Count = "time", threshold: float | None = None) -> pd.DataFrame:
     """The first paper's measures, a row for each infant, counted by ``"time"`` or by ``"sucks"``."""
     return measure_sessions(recorded_sessions(recording, count, threshold))

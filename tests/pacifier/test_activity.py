@@ -39,7 +39,7 @@ def test_the_number_of_clusters_comes_from_the_data(levels, expected):
 
 def test_the_figure_has_a_line_for_each_cluster_and_states_its_unit():
     session = session_of([0.1] * 3 + [0.3] * 4 + [0.6] * 2 + [0.9], ["0mo"] * 3 + ["2mo"] * 7, steps=200)
-    chart = activity.activity_chart([session], "2mo", signal="command")
+    chart = activity.activity_chart([session], "2mo")
     levels = chart.data.groupby(["age", "cluster"])["activity"].mean().round(1)
     assert levels.to_dict() == {("0mo", 1): 0.1, ("2mo", 0): 0.9, ("2mo", 1): 0.3, ("2mo", 2): 0.6}
     assert "model units" in chart.figure.axes[0].get_ylabel()

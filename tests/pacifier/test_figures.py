@@ -15,7 +15,7 @@ def test_a_sound_is_played_at_its_pitch_and_silence_is_silent():
 
 def test_only_the_analog_sound_follows_the_pressure():
     pressure = np.linspace(0, 1, 200)
-    sounds, pressed = audio.both_sounds(pressure, seed=100), pressure > 1 / 6
+    sounds, pressed = audio.both_sounds(pressure, seed=100), pressure > 0.1667
     np.testing.assert_array_equal(sounds["analog"], pressure * pressed)
     np.testing.assert_array_equal(sounds["non-analog"] > 0, pressed)
     assert abs(np.corrcoef(pressure[pressed], sounds["non-analog"][pressed])[0, 1]) < 0.25
@@ -23,7 +23,7 @@ def test_only_the_analog_sound_follows_the_pressure():
 
 def test_each_step_of_the_session_slider_shows_that_phase():
     runs = studies.SelfSupervised(**SMALL).run()
-    figure = figures.session_slider(runs, "command").figure
+    figure = figures.session_slider(runs).figure
     for phase, step in enumerate(figure.layout.sliders[0].steps):
         shown = [trace.y for trace, visible in zip(figure.data, step.args[0]["visible"], strict=True) if visible]
         expected = runs["command"].values[(runs["first"] == "non-analog").values][:, runs["phase"] == phase]
@@ -33,7 +33,7 @@ def test_each_step_of_the_session_slider_shows_that_phase():
 def test_the_gap_in_the_sliders_band_is_the_main_effect():
     study = sweeps.MemoryAndNovelty(**SMALL | {"phase_steps": 100}, memories=(1, 2), novelties=1)
     data = sweep_figures.memory_slider(study.run(), study.threshold).data
-    band = data[data["command"].between(1 / 6, 1.25 / 6)].pivot_table("percent", "memory", "heard", "sum")
+    band = data[data["command"].between(0.1667, 0.2083)].pivot_table("percent", "memory", "heard", "sum")
     expected = study.measures().groupby("memory")[sweeps.MAIN_EFFECT].mean()
     assert expected.any()
     assert (18 * (band["analog"] - band["non-analog"])).tolist() == pytest.approx(expected.tolist(), abs=0.1)

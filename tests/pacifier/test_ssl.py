@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from runpy import run_path
 from types import SimpleNamespace
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 import pytest
 from scipy.stats import ks_2samp, mannwhitneyu
 
+import infantlib
 from benchmarks.plain_pacifier import plain_session
 from infantlib.pacifier.infant import AGES, RELEASED, TEXT, Factors, Infant
 from infantlib.pacifier.protocol import ORDERS, Protocol
@@ -43,6 +45,20 @@ def test_the_learner_gives_the_released_commands(age, first):
     np.testing.assert_allclose(commands, trace["command"], rtol=0, atol=1e-5)
     # Our mouth has other noise, so its targets agree only on average.
     assert np.mean(targets) == pytest.approx(trace["prediction_target"].mean(), rel=0.05)
+
+
+@pytest.mark.parametrize(("command", "sounds"), [(0.166698, False), (0.1667, False), (0.166702, True)])
+def test_the_threshold_is_the_released_programs(command, sounds):
+    world = World(Chunk((Infant(factors=Factors(motor_noise=0), protocol=Protocol.of(["analog"])),), ("",)))
+    assert bool(world.step(np.array([command])).sound.item()) == sounds
+
+
+def test_the_example_recording_is_what_its_script_makes():
+    made = run_path(str(DATA / "make_examples.py"))["pressure"]()
+    stored = infantlib.read_pressure(DATA / "example-pressure.csv", group="group")
+    assert made["pressure"].isna().tolist() == stored["pressure"].isna().tolist()
+    newborn = (stored["group"] == "0mo").to_numpy()  # older infants' runs are chaotic, so differ between machines
+    np.testing.assert_allclose(made["pressure"][newborn], stored["pressure"][newborn], atol=0.002)
 
 
 def test_our_infants_cannot_be_told_from_the_released_ones():
