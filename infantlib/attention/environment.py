@@ -46,6 +46,8 @@ class RoomEnv(gym.Env[np.ndarray, np.int64]):
             room = Room.mixture(ANIMATE[room])
         if steps < 1:
             raise SettingError(f"steps = {steps}. Allowed: at least 1.")
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise SettingError(f"render_mode = {render_mode!r}. Allowed: 'rgb_array' or None.")
         self.room, self.steps, self.render_mode, self.identity = room, steps, render_mode, identity
         self.action_space = gym.spaces.Discrete(len(TURNS))
         self.observation_space = gym.spaces.Box(-_BOUND, _BOUND, (OBSERVATION_SIZE,), np.float32)

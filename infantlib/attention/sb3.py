@@ -18,12 +18,13 @@ from infantlib.attention.stage import Heads
 from infantlib.attention.validation import Validation
 from infantlib.attention.wrappers import Curiosity, recent
 from infantlib.running.chunks import Chunk
+from infantlib.running.stable_baselines import generators_restored, unlogged
 
 
 def dqn(env: gym.Env, observer: Observer, seed: int, device: str = "cpu") -> DQN:
     """Stable-Baselines3's DQN with an observer's controller settings."""
     controller = observer.controller
-    return DQN(
+    model = DQN(
         "MlpPolicy",
         recent(env, headings_only=controller.senses == "headings"),
         learning_rate=controller.learning_rate,
@@ -42,8 +43,10 @@ def dqn(env: gym.Env, observer: Observer, seed: int, device: str = "cpu") -> DQN
         seed=seed,
         device=device,
     )
+    return unlogged(model)
 
 
+@generators_restored()
 def live_with_sb3(chunk: Chunk[Observer]) -> xr.Dataset:
     """One observer's life, in the same room and with the same first world model as in a batched run."""
     (observer,), (identity,) = chunk.settings, chunk.identities

@@ -12,14 +12,15 @@ from infantlib.attention.observer import Observer
 from infantlib.running.chunks import Chunk
 
 
-class Curiosity(gym.Wrapper):
+class Curiosity(gym.Wrapper, gym.utils.RecordConstructorArgs):
     """Rewards each step with an observer's curiosity, standardised over recent steps, and trains its world model.
 
     An episode is a life: ``reset`` starts a fresh ``mind``. The room and its length are the environment's.
     """
 
     def __init__(self, env: gym.Env, observer: Observer | None = None, device: str = "cpu") -> None:
-        super().__init__(env)
+        gym.utils.RecordConstructorArgs.__init__(self, observer=observer, device=device)
+        gym.Wrapper.__init__(self, env)
         self._room, self._device = cast(RoomEnv, env.unwrapped), device
         observer = observer or Observer()
         # The wrapper never validates, so a life may be shorter than the interval between validations.

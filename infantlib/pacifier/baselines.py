@@ -8,25 +8,34 @@ import numpy as np
 import stable_baselines3
 import torch
 import xarray as xr
-from stable_baselines3.common.logger import Logger
 
 from infantlib.pacifier.environment import PacifierEnv
 from infantlib.pacifier.infant import Infant
 from infantlib.pacifier.sac import SAC, TARGET_ENTROPY, Experience
 from infantlib.pacifier.session import EVERY_PASS, SIGNALS, as_runs
 from infantlib.running.chunks import Chunk
+from infantlib.running.stable_baselines import generators_restored, unlogged
 
 
-class PredictionReward(gymnasium.Wrapper):
-    """Takes a forward model's error off the reward, and trains that model. ``record`` keeps every step's signals."""
+class PredictionReward(gymnasium.Wrapper, gymnasium.utils.RecordConstructorArgs):
+    """Takes a forward model's error off the reward, and trains that model. ``record`` keeps every step's signals.
 
-    def __init__(self, env: gymnasium.Env, settings: SAC = SAC(), *, seed: int = 0, identity: str = "") -> None:  # noqa: B008
-        super().__init__(env)
-        self._settings = settings
-        self._experience = Experience(Chunk((env.get_wrapper_attr("infant"),), (identity,), seed), settings)
+    Both carry over from one episode to the next. A ``reset`` with a seed starts them afresh, so that it repeats.
+    """
+
+    def __init__(self, env: gymnasium.Env, settings: SAC | None = None, *, seed: int = 0, identity: str = "") -> None:
+        gymnasium.utils.RecordConstructorArgs.__init__(self, settings=settings, seed=seed, identity=identity)
+        gymnasium.Wrapper.__init__(self, env)
+        self._settings, self._chunk = settings or SAC(), Chunk((env.get_wrapper_attr("infant"),), (identity,), seed)
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self._experience = Experience(self._chunk, self._settings)
         self.record: list[list[float]] = []
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[np.ndarray, dict]:
+        if seed is not None and self.record:
+            self._start_afresh()
         self._state, info = self.env.reset(seed=seed, options=options)
         return self._state, info
 
@@ -58,10 +67,10 @@ def make_sac(env: gymnasium.Env, settings: SAC, seed: int, device: str = "cpu") 
         seed=seed,
         device=device,
     )
-    model.set_logger(Logger(None, []))  # the default one leaves a folder behind
-    return model
+    return unlogged(model)
 
 
+@generators_restored()
 def one_infant(chunk: Chunk[Infant]) -> xr.Dataset:
     """Every pass of a chunk's only infant."""
     (infant,), (identity,) = chunk.settings, chunk.identities

@@ -9,7 +9,7 @@ from infantlib.pacifier.infant import AGES, EMBODIED, Infant
 from infantlib.pacifier.protocol import CONDITIONS, Order, Protocol
 from infantlib.pacifier.world import Motives, World
 from infantlib.running.chunks import Chunk
-from infantlib.settings import unknown_name
+from infantlib.settings import SettingError, unknown_name
 
 
 class PacifierEnv(gymnasium.Env[np.ndarray, np.ndarray]):
@@ -26,8 +26,15 @@ class PacifierEnv(gymnasium.Env[np.ndarray, np.ndarray]):
     """
 
     def __init__(
-        self, age: str = "2mo", first: Order = "analog", infant: Infant | None = None, identity: str = ""
+        self,
+        age: str = "2mo",
+        first: Order = "analog",
+        infant: Infant | None = None,
+        identity: str = "",
+        render_mode: None = None,
     ) -> None:
+        if render_mode is not None:
+            raise SettingError(f"render_mode = {render_mode!r}. Allowed: None, since the pacifier is not drawn.")
         if age not in AGES:
             raise unknown_name("age", age, AGES)
         self.infant = infant or Infant(factors=AGES[age], reading=EMBODIED, protocol=Protocol().starting_with(first))
