@@ -1,4 +1,4 @@
-# make book [SCALE=quick|standard|published] [PARAMS=file.yml] [REUSE=1]
+# make book [SCALE=quick|standard|published] [PARAMS=file.yml] [REUSE=1] [PYTHON=python3.12]
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
@@ -13,7 +13,7 @@ ifdef REUSE
 book: export INFANTLIB_REUSE := $(REUSE)
 endif
 
-.PHONY: book test bench install clean
+.PHONY: book test bench install clean FORCE
 
 book: $(READY)
 	$(BIN)/jupyter-book build --warningiserror --keep-going .
@@ -32,10 +32,35 @@ install: $(READY)
 clean:
 	rm -rf _build
 
+# Prints which Python this is, if the pins fit it: several have no wheels for 3.15, and networkx refuses 3.14.1.
+IDENTIFY := -c 'import os, sys; v = sys.version_info[:3]; \
+  (3, 11) <= v < (3, 15) and v != (3, 14, 1) or sys.exit( \
+    "This is Python %d.%d.%d. The pinned versions need Python 3.11 to 3.14, but not 3.14.1. " % v \
+    + "Name another, as in: make PYTHON=python3.12"); \
+  print(sys.version, os.path.realpath(sys.base_prefix))'
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+FILL := $(INSTALL) --requirement requirements.txt && $(INSTALL) --no-deps --editable . && touch $(READY)
+
+# .venv is kept if its Python runs and fits, unless PYTHON names another.
+KEPT := $(shell $(BIN)/python $(IDENTIFY) 2>/dev/null)
+ifneq ($(origin PYTHON),file)
+ifneq ($(KEPT),$(shell "$(PYTHON)" $(IDENTIFY) 2>/dev/null))
+KEPT :=
+endif
+endif
+
+ifdef KEPT
 $(READY): requirements.txt pyproject.toml
-	test -x $(BIN)/pip || "$(PYTHON)" -c 'import sys, venv; \
-	  sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: try make PYTHON=python3.11"); \
-	  venv.create(".venv", symlinks=True, with_pip=True)'
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --requirement requirements.txt
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --editable .
-	touch $@
+	@$(BIN)/python -c 'import pip' 2>/dev/null || $(BIN)/python -m ensurepip
+	$(FILL)
+else
+# An earlier .venv stands aside, and returns if the new one fails.
+$(READY): FORCE
+	@"$(PYTHON)" $(IDENTIFY) >/dev/null
+	@echo "Installing the pinned versions in a new .venv. For the platforms, see book/guide/limits.md."
+	@rm -rf .venv-earlier; [ ! -e .venv ] || mv .venv .venv-earlier || exit; \
+	  trap '[ -e $@ ] || { rm -rf .venv; [ ! -e .venv-earlier ] || mv .venv-earlier .venv; }; rm -rf .venv-earlier' EXIT; \
+	  trap 'exit 1' HUP INT TERM; \
+	  "$(PYTHON)" -m venv .venv && $(FILL)
+.PRECIOUS: $(READY)
+endif

@@ -6,23 +6,31 @@ import subprocess
 import sys
 import tomllib
 import venv
+from importlib.metadata import metadata
 from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parents[1]
+PINS = re.findall(r"^(\S+)==(\S+)", (ROOT / "requirements.txt").read_text(), re.MULTILINE)
 
 
 def test_every_dependency_is_pinned_to_a_version_that_the_package_allows():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    pins = re.findall(r"^(\S+)==(\S+)$", (ROOT / "requirements.txt").read_text(), re.MULTILINE)
-    versions = {canonicalize_name(name): version for name, version in pins}
+    versions = {canonicalize_name(name): version for name, version in PINS}
     for group in (project["dependencies"], *project["optional-dependencies"].values()):
         for needed in map(Requirement, group):
             assert needed.name == "infantlib" or versions[canonicalize_name(needed.name)] in needed.specifier
     assert f"pytorch-cpu={versions['torch']}\n" in (ROOT / "environment.yml").read_text()
+
+
+def test_every_pin_allows_every_python_that_make_accepts():
+    pythons = {f"3.{minor}.{patch}" for minor in range(11, 15) for patch in range(20)} - {"3.14.1"}
+    for name, _ in PINS:
+        assert set(SpecifierSet(metadata(name).get("Requires-Python", "")).filter(pythons)) == pythons, name
 
 
 @pytest.mark.slow
