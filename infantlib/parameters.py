@@ -41,9 +41,9 @@ class Parameters:
         """What differs from the defaults in these studies, under the name by which it was set."""
         changes: dict[str, Any] = {"seed": self.seed} if self.seed else {}
         for study in studies:
-            section = self.sections.get(study.name, {})
+            section = _given(self.sections.get(study.name, {}))
             for name, value in self.study(study).changed().items():
-                changes[f"{study.name}.{name}" if name in section else name] = value
+                changes[f"{study.name}.{name}" if name.partition(".")[0] in section else name] = value
         # Where the runs took place changes no number, and an address is not for publishing.
         return {name: value for name, value in changes.items() if not name.endswith("scheduler")}
 

@@ -1,9 +1,9 @@
 """Frozen, checked settings. Each one carries its meaning, its unit and where its value came from."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import get_close_matches
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -31,19 +31,33 @@ def unknown_name(kind: str, name: object, allowed: Iterable[str]) -> SettingErro
 
 
 class Settings(BaseModel):
-    """Base of all settings: immutable, hashable, and checked when made."""
+    """Base of all settings: immutable, hashable, and checked when made.
+
+    A nested setting may be given as a dict of changes. Whatever the dict leaves out stays as it was.
+    """
+
+    per_agent: ClassVar[tuple[str, ...]] = ()
+    """Fields that this class's code reads for each agent, and that may so differ within a batch. Not inherited."""
+    batched_parts: ClassVar[tuple[str, ...]] = ()
+    """Nested settings that may differ within a batch as far as their own classes allow. Not inherited."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
 
     def __init__(self, **values: Any) -> None:
         try:
-            super().__init__(**values)
+            super().__init__(**self._completed(values))
         except ValidationError as error:
             raise self._explain(error.errors()) from None
 
     def replace(self, **changes: Any) -> Self:
         """A checked copy with some settings changed."""
-        return type(self)(**{**dict(self), **changes})
+        return type(self)(**overlaid(dict(self), changes))
+
+    @classmethod
+    def _completed(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """What was given, laid over the defaults."""
+        defaults = {name: field.default for name, field in cls.model_fields.items() if name in values}
+        return overlaid(defaults, values)
 
     @classmethod
     def _explain(cls, problems: Sequence[Mapping[str, Any]]) -> SettingError:
@@ -73,16 +87,41 @@ class Settings(BaseModel):
         return SettingError(_one_line(f"{name or cls.__name__} = {problem['input']!r}: {reason}.{allowed}"))
 
 
+def overlaid(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """``values`` after ``changes``. A dict changes the settings in its place, and anything else takes the place."""
+    return {**values, **{name: _overlay(name, values.get(name), change) for name, change in changes.items()}}
+
+
+def _overlay(place: str, value: Any, change: Any) -> Any:
+    if isinstance(value, Settings) and isinstance(change, Mapping):
+        try:
+            return value.replace(**{str(name): each for name, each in change.items()})
+        except SettingError as error:
+            raise SettingError(f"{place}: {error}") from None
+    if isinstance(value, tuple) and type(change) in (tuple, list) and len(change) == len(value):
+        return type(change)(_overlay(f"{place}[{i}]", value[i], each) for i, each in enumerate(change))
+    return change
+
+
+def moved(before: Settings, after: Settings) -> dict[str, Any]:
+    """The changes that lead from one to the other. Nested settings that kept their class give a dict of their own."""
+    changes = {}
+    for name, new in after:
+        if new != (old := getattr(before, name)):
+            changes[name] = moved(old, new) if isinstance(new, Settings) and type(new) is type(old) else new
+    return changes
+
+
 def _one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def describe(value: Any) -> Any:
+def describe(value: Any, named: Callable[[type], str] = lambda cls: cls.__name__) -> Any:
     """Settings as plain data that JSON can hold, with each object's class named."""
     if isinstance(value, Settings):
-        return {"class": type(value).__name__, **{name: describe(field) for name, field in value}}
+        return {"class": named(type(value)), **{name: describe(field, named) for name, field in value}}
     if isinstance(value, tuple | list):
-        return [describe(item) for item in value]
+        return [describe(item, named) for item in value]
     return value
 
 

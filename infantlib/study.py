@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from numbers import Real
 from types import NoneType, UnionType
@@ -15,7 +15,7 @@ from pydantic import ValidationInfo, field_validator, model_validator
 
 from infantlib.running.chunks import Cohort, S, Simulator
 from infantlib.running.runner import check_device, run
-from infantlib.settings import Settings, as_json, setting, unknown_name
+from infantlib.settings import Settings, as_json, moved, overlaid, setting, unknown_name
 
 Scale = Literal["quick", "standard", "published"]
 SCALES: tuple[Scale, ...] = get_args(Scale)
@@ -54,20 +54,20 @@ class Study(Settings):
         """A checked copy. At a new scale, the sizes that were left at their defaults become that scale's."""
         if changes.get("scale", self.scale) == self.scale:
             return super().replace(**changes)
-        return type(self)(**{**self.changed(), **changes})
+        own = overlaid(dict(type(self)(scale=changes["scale"])), moved(type(self)(scale=self.scale), self))
+        return type(self)(**overlaid(own, changes))
 
     def changed(self) -> dict[str, Any]:
-        """The parameters that differ from this scale's defaults."""
-        default = type(self)(scale=self.scale)
-        return {name: value for name, value in self if value != getattr(default, name)}
+        """The parameters that differ from this scale's defaults. A nested one has a name such as ``reading.gain``."""
+        return dict(_dotted(self, moved(type(self)(scale=self.scale), self)))
 
-    @model_validator(mode="before")
     @classmethod
-    def _fill_in_scale(cls, values: dict[str, Any]) -> dict[str, Any]:
+    def _completed(cls, values: dict[str, Any]) -> dict[str, Any]:
         scale = values.get("scale") or os.environ.get("INFANTLIB_SCALE") or "standard"
         if scale not in SCALES:
             raise unknown_name("scale", scale, SCALES)
-        return {**cls.sizes.get(scale, {}), **values, "scale": scale}
+        sizes = super()._completed(dict(cls.sizes.get(scale, {})))
+        return super()._completed(overlaid(sizes, values) | {"scale": scale})
 
     @field_validator("*", mode="before")
     @classmethod
@@ -88,6 +88,14 @@ class Study(Settings):
     def _device_exists(self) -> Self:
         check_device(self.device, self.scheduler)
         return self
+
+
+def _dotted(settings: Settings, changes: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    for name, change in changes.items():
+        if isinstance(part := getattr(settings, name), Settings) and isinstance(change, Mapping):
+            yield from ((f"{name}.{inner}", value) for inner, value in _dotted(part, change))
+        else:
+            yield name, change
 
 
 def _as_meant(value: Any, annotation: Any) -> Any:

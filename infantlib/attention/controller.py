@@ -20,6 +20,8 @@ RECENT = 3  # steps in the controller's state [sister]
 class ControllerSettings(Settings):
     """The defaults are sized for two cores. ``PUBLISHED_CONTROLLER`` has the sister paper's."""
 
+    per_agent = ("learning_rate", "explore_steps")
+
     senses: Literal["headings", "everything"] = setting("headings", "What the Q-network gets from each observation.")
     widths: tuple[int, ...] = setting((32,), "ReLU units in each layer of the Q-network.", min_length=1)
     batch: int = setting(48, "Transitions in an update.", ge=1)

@@ -10,11 +10,15 @@ from infantlib.attention.controller import PUBLISHED_CONTROLLER, ControllerSetti
 from infantlib.attention.room import Room
 from infantlib.attention.signals import GammaProgress, Random, Signal
 from infantlib.attention.world_model import PUBLISHED_MODEL, ModelSettings
+from infantlib.running.chunks import shared
 from infantlib.settings import Settings, setting
 
 
 class Observer(Settings):
     """The defaults are sized for two cores. ``PUBLISHED_OBSERVER`` has the sister paper's sizes and schedule."""
+
+    per_agent = ("room",)
+    batched_parts = ("signals", "model", "controller")
 
     room: Room = Room.mixture(Reaching())
     signals: tuple[Signal, ...] = setting((GammaProgress(),), "What it is curious about.", "paper", min_length=1)
@@ -31,15 +35,8 @@ class Observer(Settings):
         return not all(isinstance(signal, Random) for signal in self.signals)
 
     def shape(self) -> Hashable:
-        """Observers can share a batch if they differ only in rooms, rates, ε's schedule, signal weights and γ."""
-        shared = [
-            (self, {"room", "signals", "model", "controller"}),
-            (self.model, {"learning_rate"}),
-            (self.controller, {"learning_rate", "explore_steps"}),
-            *((signal, {"weight", *signal.per_observer}) for signal in self.signals),
-        ]
-        fixed = [(type(part), *(value for name, value in part if name not in free)) for part, free in shared]
-        return (*fixed, self.model.network(self.room).size)
+        """What the observers of a batch have in common. A room can decide the size of the network."""
+        return shared(self), self.model.network(self.room).size
 
     @model_validator(mode="after")
     def _schedule_fits(self) -> Self:

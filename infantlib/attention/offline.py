@@ -10,7 +10,7 @@ from infantlib.attention.room import FACING, QUADRANTS, Room
 from infantlib.attention.stage import Stage
 from infantlib.attention.validation import Validation
 from infantlib.attention.world_model import ModelSettings, WorldModel
-from infantlib.running.chunks import Chunk, Simulator
+from infantlib.running.chunks import Chunk, Simulator, shared
 from infantlib.settings import Settings, setting
 
 CHECKS = 20  # validations in a training run
@@ -18,6 +18,8 @@ CHECKS = 20  # validations in a training run
 
 class Offline(Settings):
     """One world model and the recording that it is trained on."""
+
+    per_agent = ("room",)
 
     room: Room
     model: ModelSettings = ModelSettings()
@@ -28,7 +30,7 @@ class Offline(Settings):
     anneal: bool = setting(True, "Whether Adam's rate falls to zero along a half cosine, or stays constant.")
 
     def shape(self) -> Hashable:
-        return *(value for name, value in self if name != "room"), self.model.network(self.room).size
+        return shared(self), self.model.network(self.room).size
 
 
 def train_offline(chunk: Chunk[Offline]) -> xr.Dataset:

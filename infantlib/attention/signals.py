@@ -6,7 +6,7 @@ model's loss on one window.
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -36,15 +36,12 @@ class State:
         self.streams, self.new_model = streams, new_model
 
     def each(self, name: str) -> np.ndarray:
-        """One of the signal's ``per_observer`` settings, for each observer."""
+        """One of the signal's ``per_agent`` settings, for each observer."""
         return np.array([getattr(signal, name) for signal in self.signals], np.float32)
 
 
 class Signal(Settings):
     """Base of all signals. A new one overrides :meth:`score`, and the other two methods if it keeps anything."""
-
-    per_observer: ClassVar[tuple[str, ...]] = ()
-    """Settings that may differ within a batch, and so must be read through ``state.each``."""
 
     weight: float = setting(1.0, "Weight of this signal, once standardised, in an observer's mixture.")
 
@@ -66,7 +63,8 @@ class Signal(Settings):
 class GammaProgress(Signal):
     """``L(old) − L(new)``, where after each update ``old ← γ·old + (1 − γ)·new``."""
 
-    per_observer = ("gamma",)
+    per_agent = ("weight", "gamma")
+
     gamma: float = setting(0.998, "Share of the old weights kept at each update.", ge=0, le=1)
     reset_after: int = setting(10, "Updates after which the old weights are set to the new, once.", ge=0)
 
@@ -88,6 +86,8 @@ class GammaProgress(Signal):
 class DeltaProgress(Signal):
     """``L(old) − L(new)``, where the old model is the one of δ updates ago."""
 
+    per_agent = ("weight",)
+
     delta: int = setting(1, "Updates between the old model and the new.", "sister", ge=1, le=100)
 
     @property
@@ -107,7 +107,8 @@ class DeltaProgress(Signal):
 class RND(Signal):
     """Novelty: the squared error of a trained network at matching a fixed random one on the latest observation."""
 
-    per_observer = ("learning_rate",)
+    per_agent = ("weight", "learning_rate")
+
     hidden: int = setting(32, "ReLU units in both networks.", ge=1, le=4_096)
     outputs: int = setting(16, "Outputs of both networks.", ge=1, le=4_096)
     learning_rate: float = setting(2e-3, "Adam's rate for the trained network.", ge=0)
@@ -135,6 +136,8 @@ class RND(Signal):
 class Disagreement(Signal):
     """The variance of the positions predicted by several world models, each trained on its own batches."""
 
+    per_agent = ("weight",)
+
     models: int = setting(3, "World models, counting the observer's own.", "sister", ge=2, le=100)
 
     def start(self, state: Any) -> None:
@@ -153,12 +156,16 @@ class Disagreement(Signal):
 class Adversarial(Signal):
     """``L(new)``: look where the model is most wrong."""
 
+    per_agent = ("weight",)
+
     def score(self, state: Any, windows: Windows) -> Tensor:
         return state.model.loss(windows)
 
 
 class Random(Signal):
     """No reward. An observer with no other signal turns uniformly at random."""
+
+    per_agent = ("weight",)
 
     def score(self, state: Any, windows: Windows) -> Tensor:
         return windows.past.new_zeros(windows.shape)

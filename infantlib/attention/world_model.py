@@ -22,6 +22,8 @@ Architecture = Literal["per-group", "joint"]
 class ModelSettings(Settings):
     """The defaults are sized for two cores. ``PUBLISHED_MODEL`` has the sister paper's."""
 
+    per_agent = ("learning_rate",)
+
     architecture: Architecture = setting("per-group", "A network for each quadrant, or one for all.", "paper")
     hidden: int = setting(24, "LSTM units of a per-group network.", ge=1)
     pair_hidden: int | None = setting(None, "LSTM units for a group of two agents, if that differs.", ge=1)

@@ -1,10 +1,12 @@
 """Both learners in one infant, which the paper proposes as future work. Nothing in it is tuned."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from infantlib.pacifier.infant import Infant, Learner, Outcome
-from infantlib.pacifier.sac import SAC, ReinforcementMinds
-from infantlib.pacifier.ssl import SSL, SelfSupervisedMinds
+from infantlib.pacifier.sac import SAC
+from infantlib.pacifier.ssl import SSL
 from infantlib.running.chunks import Chunk
 from infantlib.settings import setting
 
@@ -25,7 +27,10 @@ class BlendedMinds:
 
     def __init__(self, chunk: Chunk[Infant], settings: Blend) -> None:
         self._share = settings.share
-        self._fast, self._slow = SelfSupervisedMinds(chunk, settings.ssl.rate), ReinforcementMinds(chunk, settings.sac)
+        self._fast, self._slow = (
+            half.start(replace(chunk, settings=tuple(infant.replace(learner=half) for infant in chunk.settings)))
+            for half in (settings.ssl, settings.sac)
+        )
 
     def act(self, memory: np.ndarray) -> np.ndarray:
         return self._share * self._fast.act(memory) + (1 - self._share) * self._slow.act(memory)

@@ -1,7 +1,6 @@
 """Everything that describes a simulated infant: seven factors, a reading of the paper, a protocol and a learner."""
 
 import typing
-from collections.abc import Hashable
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -17,6 +16,8 @@ Signal = Literal["command", "pressure"]
 class Factors(Settings):
     """The seven developmental factors. The defaults are a newborn's."""
 
+    per_agent = ("prediction", "novelty", "fatigue", "strength", "sensory_noise", "motor_noise")
+
     prediction: float = setting(1.0, "Weight of the prediction error in the loss.", "released", ge=0)
     novelty: float = setting(0.0, "Weight of the wish for a sound unlike the last.", "paper", ge=0)
     fatigue: float = setting(1.0, "Weight of straying from the habitual rhythm.", "released", ge=0)
@@ -31,6 +32,8 @@ AGES = {"0mo": Factors(), "2mo": Factors(memory=5, novelty=1)}
 
 class Reading(Settings):
     """Where the paper's text and its released program differ, or the text is silent. The defaults are the program's."""
+
+    per_agent = ("sound_from", "predicts", "hearing", "linger", "gain", "through_mouth", "fatigue_on")
 
     sound_from: Signal = setting("command", "What the pacifier responds to.", "released")
     predicts: Literal["scaled pressure", "sound"] = setting(
@@ -88,10 +91,6 @@ class Learner(Settings):
         """Untrained learners for a batch of infants."""
         raise NotImplementedError
 
-    def shape(self) -> Hashable:
-        """Learners with equal shapes can share a batch."""
-        return self
-
     def batch_size(self) -> int:
         """The most infants in a batch."""
         return 42
@@ -99,6 +98,8 @@ class Learner(Settings):
 
 class Infant(Settings):
     """One simulated infant in one experiment."""
+
+    batched_parts = ("factors", "reading", "protocol", "learner")
 
     factors: Factors = setting(Factors(), "The developmental factors.")
     reading: Reading = setting(RELEASED, "How the paper is read.")

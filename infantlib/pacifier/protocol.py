@@ -21,12 +21,16 @@ SIX_PHASES: tuple[Condition, ...] = ("baseline", *ORDERS, *ORDERS, "baseline")
 class Phase(Settings):
     """A stretch of time in which the pacifier follows one rule."""
 
+    per_agent = ("condition",)
+
     condition: Condition = setting("baseline", "What pressure above the threshold sounds like.", "paper")
     steps: int = setting(900, "Length, in steps of 0.1 s.", "paper", ge=1)
 
 
 class Protocol(Settings):
     """One session. The default is Rochat and Striano's, starting with analog."""
+
+    batched_parts = ("phases",)
 
     phases: tuple[Phase, ...] = setting(
         tuple(Phase(condition=condition) for condition in SIX_PHASES), "The phases, in order.", "paper", min_length=1

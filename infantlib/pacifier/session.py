@@ -1,6 +1,6 @@
 """Running a batch of infants through their protocol, and the dataset that comes out."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 
 import numpy as np
 import xarray as xr
@@ -8,7 +8,7 @@ import xarray as xr
 from infantlib.pacifier.infant import Infant
 from infantlib.pacifier.protocol import STEP_SECONDS
 from infantlib.pacifier.world import World
-from infantlib.running.chunks import Chunk, Simulator
+from infantlib.running.chunks import Chunk, Simulator, shared
 
 SIGNALS = ("command", "pressure", "sound")
 _BYTES_PER_STEP = 4 * len(SIGNALS) + 1
@@ -49,11 +49,6 @@ def as_runs(chunk: Chunk[Infant], record: np.ndarray) -> xr.Dataset:
     return xr.Dataset(variables, coordinates, {"threshold": protocol.threshold})
 
 
-def _shape(infant: Infant) -> Hashable:
-    protocol = infant.protocol
-    return infant.factors.memory, infant.passes, protocol.lengths, protocol.threshold, infant.learner.shape()
-
-
 def _pass_bytes(infant: Infant) -> float:
     return _BYTES_PER_STEP * infant.protocol.steps
 
@@ -67,7 +62,7 @@ def simulator(simulate: Callable[[Chunk[Infant]], xr.Dataset], result_bytes: Cal
     """A simulator of sessions, which differ only in what they keep."""
     return Simulator(
         simulate,
-        _shape,
+        shared,
         lambda infant: infant.learner.batch_size(),
         result_bytes,
         lambda infant: 4 * run_bytes(infant) + 1e5,

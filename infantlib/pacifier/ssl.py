@@ -1,7 +1,5 @@
 """The self-supervised learner: one step of gradient descent on its own loss after every action."""
 
-from collections.abc import Hashable
-
 import numpy as np
 import torch
 from scipy.special import expit
@@ -19,13 +17,12 @@ PREDICTOR_UNITS = 10  # from the paper
 class SSL(Learner):
     """Settings of the self-supervised learner. It always runs on the CPU."""
 
+    per_agent = ("rate",)
+
     rate: float = setting(0.005, "Adam's learning rate.", "released", gt=0)
 
     def start(self, chunk: Chunk[Infant]) -> "SelfSupervisedMinds":
         return SelfSupervisedMinds(chunk, chunk.each(lambda infant: infant.learner.rate, float))  # type: ignore[attr-defined]
-
-    def shape(self) -> Hashable:
-        return type(self)
 
     def batch_size(self) -> int:
         return 750

@@ -53,6 +53,29 @@ class Chunk(Generic[S]):
         return np.array([read(settings) for settings in self.settings], dtype)
 
 
+def shared(settings: Settings | tuple[Settings, ...]) -> Hashable:
+    """What agents must have in common to share a batch: their class, and every field that it does not exempt.
+
+    Only a class's own ``per_agent`` and ``batched_parts`` count. A subclass's code may read any field as one value.
+    """
+    if isinstance(settings, tuple):
+        return tuple(map(shared, settings))
+    free, parts = (vars(type(settings)).get(promise, ()) for promise in ("per_agent", "batched_parts"))
+    fields = {**dict(settings), **(settings.__pydantic_private__ or {})}
+    return type(settings), *(
+        shared(value) if name in parts else _hashable(value) for name, value in fields.items() if name not in free
+    )
+
+
+def _hashable(value: Any) -> Hashable:
+    """The value, or its identity if it is something like a list or an array."""
+    try:
+        hash(value)
+    except TypeError:
+        return id(value)
+    return value
+
+
 @dataclass(frozen=True)
 class Simulator(Generic[S]):
     """A model, as the runner sees it."""
@@ -60,7 +83,7 @@ class Simulator(Generic[S]):
     simulate: Callable[[Chunk[S]], xr.Dataset]
     """A module-level function. Its variables have the dimension ``agent``, then time if they vary in time."""
     shape: Callable[[S], Hashable]
-    """Agents with equal shapes can share a chunk."""
+    """Agents with equal shapes can share a chunk. :func:`shared` is the usual choice."""
     chunk_size: Callable[[S], int]
     """The most agents in a chunk. It must not depend on the machine, because it affects rounding."""
     result_bytes: Callable[[S], float]

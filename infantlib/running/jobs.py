@@ -8,14 +8,14 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic
+from typing import Any, Generic
 
 import xarray as xr
 
 from infantlib.running import threads
 from infantlib.running.chunks import Chunk, Cohort, S, Simulator
 from infantlib.running.fingerprint import fingerprint, is_ours, reached
-from infantlib.settings import Settings, as_json, classes_in
+from infantlib.settings import Settings, classes_in, describe
 
 _NEED_TORCH = {"torch", "stable_baselines3"}
 
@@ -39,26 +39,28 @@ class Job(Generic[S]):
     def modules(self) -> frozenset[str]:
         """Where the code that takes part is defined."""
         return frozenset({self.simulate.__module__, threads.__name__, Chunk.__module__}).union(
-            cls.__module__ for cls in self._classes
+            base.__module__
+            for cls in self._classes
+            for base in cls.__mro__
+            if issubclass(base, Settings) or base is cls
         )
 
     @cached_property
     def is_library_code(self) -> bool:
         """False if a user's own code takes part, or a function that carries values of its own, such as a closure."""
-        home, name = sys.modules.get(self.simulate.__module__), getattr(self.simulate, "__qualname__", "")
-        return (
-            getattr(home, name, None) is self.simulate
-            and all(map(is_ours, self.modules))
-            and all(issubclass(cls, Settings) for cls in self._classes)
-        )
+        all_settings = all(issubclass(cls, Settings) for cls in self._classes)
+        return all_settings and all(map(_is_known_by_its_name, [self.simulate, *self._classes]))
 
     @cached_property
     def key(self) -> str | None:
         """The cache key, or None for code whose edits cannot be seen."""
         if not self.is_library_code:
             return None
-        chunk, function = self.chunk, f"{self.simulate.__module__}.{self.simulate.__qualname__}"
-        digests = {address: _digest(as_json(settings)) for address, settings in self._distinct_settings().items()}
+        chunk, function = self.chunk, _full_name(self.simulate)
+        digests = {
+            address: _digest(json.dumps(describe(settings, _full_name)))
+            for address, settings in self._distinct_settings().items()
+        }
         agents = [digests[id(settings)] for settings in chunk.settings]
         return _digest(
             json.dumps([function, agents, chunk.identities, int(chunk.seed), chunk.device, fingerprint(self.modules)])
@@ -75,6 +77,16 @@ class Job(Generic[S]):
 
     def _distinct_settings(self) -> dict[int, S]:
         return {id(settings): settings for settings in self.chunk.settings}
+
+
+def _full_name(code: Any) -> str:
+    return f"{code.__module__}.{code.__qualname__}"
+
+
+def _is_known_by_its_name(code: Any) -> bool:
+    """Whether a function or class is the one that the library has under its name."""
+    home, name = sys.modules.get(code.__module__), getattr(code, "__qualname__", "")
+    return is_ours(code.__module__) and getattr(home, name, None) is code
 
 
 def _digest(text: str) -> str:
