@@ -1,4 +1,7 @@
-"""What the pacifier studies have in common: a protocol, a learner, and two ages."""
+"""What the pacifier studies have in common: a protocol, a learner, and two ages.
+
+A study that decides an inherited setting for itself declares it a ``ClassVar``, so that it is no longer a parameter.
+"""
 
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -6,7 +9,7 @@ from typing import Any, Self
 
 import pandas as pd
 import xarray as xr
-from pydantic import model_validator
+from pydantic import field_validator, model_validator
 
 from infantlib.pacifier import session, summary
 from infantlib.pacifier.infant import AGES, EMBODIED, RELEASED, Factors, Infant, Learner, Reading, Signal
@@ -14,8 +17,8 @@ from infantlib.pacifier.measures import measure
 from infantlib.pacifier.protocol import ORDERS, SIX_PHASES, THRESHOLD, Condition, Order, Protocol
 from infantlib.pacifier.sac import SAC
 from infantlib.pacifier.ssl import SSL
-from infantlib.running.chunks import Cohort
-from infantlib.settings import Source, setting
+from infantlib.running.chunks import Cohort, S, Simulator
+from infantlib.settings import SettingError, Source, setting
 from infantlib.study import Study
 
 _LEARNER, _READING, _MEASURED = "What chooses the commands.", "How the paper is read.", "The signal that is measured."
@@ -62,12 +65,33 @@ class Experiment(Study):
     def measures(self) -> pd.DataFrame:
         return measure(summary.summarise(self.run()))
 
+    def simulate(self, simulator: Simulator[S], cohorts: Sequence[Cohort[S]]) -> xr.Dataset:
+        """As any study does, except that the self-supervised learner stays on the CPU, and its runs say so."""
+        study = self.model_copy(update={"device": "cpu"}) if type(self.learner) is SSL else self
+        return Study.simulate(study, simulator, cohorts)
+
+    def idle_choices(self) -> dict[str, str]:
+        """The settings of ``reading`` that can change nothing here, and why."""
+        if type(self.learner) is SAC:
+            return {"through_mouth": "the reinforcement learner takes no gradient through the world"}
+        if "pressure" not in (self.reading.sound_from, self.reading.fatigue_on):
+            return {"through_mouth": "neither the sound nor fatigue comes from the mouth"}
+        return {}
+
     def _protocols(self) -> dict[Order, Protocol]:
         return _in_orders(self.phases, self.phase_steps, self.threshold, self.orders)
 
     @model_validator(mode="after")
     def _protocol_is_valid(self) -> Self:
         self._protocols()
+        return self
+
+    @model_validator(mode="after")
+    def _reading_has_an_effect(self) -> Self:
+        if field := type(self).model_fields.get("reading"):
+            moved, idle = [name for name, _ in set(self.reading) - set(field.default)], self.idle_choices()
+            if moved and all(name in idle for name in moved):
+                raise SettingError(f"reading.{min(moved)} changes nothing in this study: {idle[min(moved)]}.")
         return self
 
 
@@ -133,6 +157,11 @@ class TwoAges(Experiment):
 
     def cohorts(self) -> list[Cohort[Infant]]:
         return self.both_ages({})
+
+    @field_validator(*Factors.model_fields, check_fields=False)
+    @classmethod
+    def _equal_ages_share_one_value(cls, values: tuple[float, ...]) -> tuple[float, ...]:
+        return tuple(dict.fromkeys(values))
 
     @model_validator(mode="after")
     def _factors_are_valid(self) -> Self:

@@ -1,15 +1,16 @@
 """The first paper's studies. Those that vary a setting are in :mod:`infantlib.pacifier.sweeps`."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 import pandas as pd
 import xarray as xr
+from pydantic import field_validator
 
 from infantlib.pacifier import activity, mouth, session, summary
 from infantlib.pacifier.combined import Blend
 from infantlib.pacifier.experiment import Reinforced, TwoAges
-from infantlib.pacifier.infant import EMBODIED, Infant, Learner, Reading, Signal
+from infantlib.pacifier.infant import AGES, EMBODIED, Factors, Infant, Learner, Reading, Signal
 from infantlib.pacifier.measures import measure, sessions
 from infantlib.pacifier.sweeps import (
     QUICK_RL,
@@ -33,6 +34,7 @@ class Mouth(Study):
     """Mouths on the stepped commands of Fig. 1b."""
 
     name = "mouth"
+    device: ClassVar[Literal["cpu"]] = "cpu"  # type: ignore[misc]
     mouths: int = setting(100, "Mouths, each with its own noise.", ge=1)
     gain: Literal["released", "text"] = setting("released", "Which formula gives the mouth's gain.", "released")
 
@@ -119,11 +121,26 @@ class Combined(_Headline):
 
 
 class Clusters(TwoAges):
-    """Fig. 4's groups of self-supervised two-month-olds, drawn many times over and clustered."""
+    """Fig. 4's groups of self-supervised two-month-olds, drawn many times over and clustered.
+
+    It has no newborns. Given a value for each age, as a parameter file gives every study, it keeps the older one's.
+    """
 
     name = "clusters"
     sizes = {"quick": {**SelfSupervised.sizes["quick"], "replications": 2}}  # noqa: RUF012
     replications: int = setting(20, "Times that the paper's group of two-month-olds is drawn.", ge=1, le=1000)
+    infants: int = setting(20, "Two-month-olds in each draw.", "paper", ge=1)
+    novelty: tuple[float, ...] = setting(
+        (AGES["2mo"].novelty,), "A two-month-old's weight of novelty.", "paper", min_length=1, max_length=2
+    )
+    memory: tuple[int, ...] = setting(
+        (AGES["2mo"].memory,), "Sounds that a two-month-old remembers.", "paper", min_length=1, max_length=2
+    )
+
+    @field_validator(*Factors.model_fields)
+    @classmethod
+    def _only_the_older_age(cls, values: tuple[float, ...]) -> tuple[float, ...]:
+        return values[-1:]
 
     def cohorts(self) -> list[Cohort[Infant]]:
         return [

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
-from typing import Any, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from pydantic import model_validator
 from infantlib.pacifier import summary
 from infantlib.pacifier.bootstrap import infant_tests
 from infantlib.pacifier.experiment import Experiment, Reinforced, Summarised, TwoAges
-from infantlib.pacifier.infant import EMBODIED, RELEASED, TEXT, Factors, Infant, Reading
+from infantlib.pacifier.infant import AGES, EMBODIED, RELEASED, TEXT, Factors, Infant, Reading, Signal
 from infantlib.pacifier.measures import measure, sessions
 from infantlib.pacifier.protocol import Protocol
 from infantlib.pacifier.ssl import SSL
@@ -20,6 +20,8 @@ from infantlib.running.chunks import Cohort
 from infantlib.settings import setting
 
 # ruff: noqa: RUF012  (``sizes`` is a class variable of Study)
+# A ClassVar takes an inherited parameter away, which mypy calls an error of the kind "misc".
+# mypy: disable-error-code="misc"
 
 MAIN_EFFECT = "just_at_threshold_a_minus_n"
 """Rochat and Striano's main finding, which the paper tuned its models on."""
@@ -42,32 +44,30 @@ def _cells(levels: Mapping[str, Sequence[float]]) -> Iterator[dict[str, Any]]:
     return (dict(zip(levels, values, strict=True)) for values in product(*levels.values()))
 
 
-class SelfSupervisedGrid(Summarised):
+class _Grid(Experiment):
+    """Every combination of the factors' ``levels``. Each is run in every order, so order cannot pass for a factor."""
+
+    levels: ClassVar[Mapping[str, Sequence[float]]] = GRID
+    repeats: int = setting(1, "Infants with each setting, in each order.", ge=1, le=100)
+
+    def cohorts(self) -> list[Cohort[Infant]]:
+        size = self.repeats * len(self._protocols())
+        return [c for cell in _cells(self.levels) for c in self.group(Factors(**cell), size, str(cell), cell)]
+
+
+class SelfSupervisedGrid(_Grid, Summarised):
     """Every combination of the seven factors' levels, in both orders."""
 
     name = "self_supervised_grid"
     sizes = {"quick": QUICK_SSL}
-    repeats: int = setting(1, "Times that the grid is run, with new infants.", "released", ge=1, le=100)
-
-    def cohorts(self) -> list[Cohort[Infant]]:
-        size = self.repeats * len(self.orders)
-        return [cohort for cell in _cells(GRID) for cohort in self.group(Factors(**cell), size, str(cell), cell)]
 
 
-class ReinforcementGrid(Reinforced):
-    """The grid at fatigue 0, where strength does nothing. Each setting has one infant, and the orders alternate."""
+class ReinforcementGrid(Reinforced, _Grid):
+    """The grid at fatigue 0, where strength does nothing, in both orders."""
 
     name = "reinforcement_grid"
-    sizes = {"quick": {"phase_steps": 30, "passes": 1}, "published": {"repeats": 2}}
-    repeats: int = setting(1, "Times that the grid is run, with new infants.", ge=1, le=100)
-
-    def cohorts(self) -> list[Cohort[Infant]]:
-        cohorts = []
-        for place, cell in enumerate(_cells({**GRID, "fatigue": [0], "strength": [Factors().strength]})):
-            for repeat in range(self.repeats):
-                in_orders = self.group(Factors(**cell), len(self.orders), f"{cell}/{repeat}", cell)
-                cohorts.append(in_orders[(place + repeat) % len(in_orders)])
-        return cohorts
+    sizes = {"quick": {"phase_steps": 30, "passes": 1}}
+    levels = {**GRID, "fatigue": [0], "strength": [Factors().strength]}
 
 
 class _Crossed(Experiment):
@@ -161,6 +161,7 @@ class Readings(_Audit, Summarised):
     """The same infants under each of ``VARIANTS``."""
 
     name = "readings"
+    reading: ClassVar[Reading] = RELEASED
 
     def cohorts(self) -> list[Cohort[Infant]]:
         return [c for name, reading in VARIANTS.items() for c in self.both_ages({"variant": name}, reading=reading)]
@@ -176,6 +177,15 @@ class Retuning(_Audit, Summarised):
     name = "retuning"
     sizes = {"quick": {**_Audit.sizes["quick"], "screened": 1}}
     screened: int = setting(4, "Infants of each age for each candidate in the search.", ge=1, le=1000)
+    # The search and the variants decide these.
+    prediction: ClassVar[tuple[float, ...]] = (Factors().prediction,)
+    fatigue: ClassVar[tuple[float, ...]] = (Factors().fatigue,)
+    strength: ClassVar[tuple[float, ...]] = (Factors().strength,)
+    motor_noise: ClassVar[tuple[float, ...]] = (Factors().motor_noise,)
+    learner: ClassVar[SSL] = SSL()
+    reading: ClassVar[Reading] = RELEASED
+    measured: ClassVar[Signal] = "command"
+    device: ClassVar[Literal["cpu"]] = "cpu"
 
     @property
     def candidates(self) -> list[dict[str, float]]:
@@ -192,7 +202,8 @@ class Retuning(_Audit, Summarised):
             for cohort in self._ages(variant, candidate, self.screened, "search")
         ]
         table = measure(self.simulate(summary.SUMMARISED, everyone))
-        means = table.groupby(["variant", *self.candidates[0], "age"])[MAIN_EFFECT].mean().unstack()
+        cell = ["variant", *self.candidates[0], "age"]
+        means = table.groupby([*cell, "first"])[MAIN_EFFECT].mean().groupby(cell).mean().unstack()
         return (means["2mo"] - means["0mo"]).rename("age_difference").reset_index()
 
     def cohorts(self) -> list[Cohort[Infant]]:
@@ -208,10 +219,12 @@ class Retuning(_Audit, Summarised):
             yield from self.group(factors.replace(**shared), size, f"{stage}/{age}", labels, **changes)
 
 
-class Silence(_Audit):
+class _Silent(_Audit):
     """Infants whose pacifier never sounds, analysed as if it had: every significant result is a false alarm."""
 
-    name = "silence"
+    def idle_choices(self) -> dict[str, str]:
+        idle = ["sound_from", "predicts", "linger", *["through_mouth"] * (self.reading.fatigue_on == "command")]
+        return super().idle_choices() | dict.fromkeys(idle, "its pacifier never sounds")
 
     def cohorts(self) -> list[Cohort[Infant]]:
         return self.both_ages(
@@ -228,7 +241,15 @@ class Silence(_Audit):
         return infant_tests(sessions(self.run()), resamples=2000, seed=self.seed)
 
 
-class ReinforcementSilence(Reinforced, Silence):
+class Silence(_Silent):
+    """Self-supervised infants whose pacifier never sounds, analysed as if it had, to count false alarms."""
+
+    name = "silence"
+    # Novelty acts on this learner through the slope of the sound, and silence has none.
+    novelty: ClassVar[tuple[float, ...]] = tuple(factors.novelty for factors in AGES.values())
+
+
+class ReinforcementSilence(Reinforced, _Silent):
     """The same for the reinforcement learner."""
 
     name = "reinforcement_silence"

@@ -1,8 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
 import xarray as xr
 
-from infantlib.pacifier import studies, summary, sweeps
+from infantlib.pacifier import grid, studies, summary, sweeps
 from infantlib.pacifier.combined import Blend
 from infantlib.pacifier.infant import AGES, EMBODIED, RELEASED, TEXT, Factors, Infant, Learner
 from infantlib.pacifier.measures import measure
@@ -67,9 +68,17 @@ def test_sizes_are_the_papers():
         return sum(cohort.size for cohort in study(scale="standard").cohorts())
 
     assert [infants(study) for study in (studies.SelfSupervised, studies.Reinforcement)] == [40, 40]
-    assert [infants(study) for study in (sweeps.SelfSupervisedGrid, sweeps.ReinforcementGrid)] == [2 * 1458, 162]
+    assert [infants(study) for study in (sweeps.SelfSupervisedGrid, sweeps.ReinforcementGrid)] == [2 * 1458, 2 * 162]
     assert studies.SelfSupervised(scale="standard").ages == AGES
-    assert [c.labels["first"] for c in sweeps.ReinforcementGrid().cohorts()].count("analog") == 81
+
+
+@pytest.mark.parametrize("repeats", [1, 3])
+def test_in_the_grid_an_order_effect_is_no_factors_effect(repeats):
+    cohorts = sweeps.ReinforcementGrid(repeats=repeats).cohorts()
+    table = pd.DataFrame([cohort.labels for cohort in cohorts for _ in cohort.replicates])
+    assert set(table.value_counts()) == {repeats}
+    shares = grid.variance_shares(table.assign(outcome=(table["first"] == "analog") * 1.0), "outcome")
+    assert shares["share"].abs().max() == pytest.approx(0)
 
 
 def test_every_difference_from_the_text_is_switched_alone():
