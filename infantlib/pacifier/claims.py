@@ -164,7 +164,8 @@ CLAIMS: tuple[Claim, ...] = (
     ),
     _between_learners(
         "S17", "RL's extinction burst is larger and more reliable than SSL's.",
-        "In two-month-olds, the mean burst and the share of infants with one are both larger in RL." + _ALL_INFANTS,
+        "In two-month-olds, the mean burst and the share of infants with one are both larger in RL, and RL's "
+        "burst is above 0." + _ALL_INFANTS,
         findings.rl_bursts_more,
     ),
     Claim(
@@ -183,7 +184,8 @@ CLAIMS: tuple[Claim, ...] = (
     ),
     _about_rl(
         "S21", "RL: the difference in amplitude above threshold is larger in newborns.", "III-B",
-        "Mean pressure above the threshold, N − A, is lower in two-month-olds than in newborns." + _ALL_INFANTS,
+        "The size of N − A in mean pressure above the threshold, whatever its sign, is smaller in two-month-olds than "
+        "in newborns." + _ALL_INFANTS,
         findings.amplitude_differs_more_in_newborns,
     ),
     Claim(

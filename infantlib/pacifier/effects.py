@@ -6,13 +6,17 @@ measure (no amplitude without crossing the threshold) is left out of that measur
 """
 
 import math
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import combinations, product
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from infantlib.pacifier import infant
 from infantlib.pacifier.measures import COMPARISONS
+from infantlib.settings import SettingError
 from infantlib.statistics import Estimate, contrast, difference
 
 AGES = tuple(infant.AGES)
@@ -24,8 +28,33 @@ def _scores(measures: pd.DataFrame, column: str, size: bool, by: str) -> pd.Data
     return pd.DataFrame({"group": measures[by], "first": measures["first"], "score": score}).dropna()
 
 
-def _over_orders(scores: pd.DataFrame, weights: dict[str, float]) -> Estimate:
+def groups_in(table: pd.DataFrame, by: str = "age") -> list[Any]:
+    """The groups that a label makes, in natural order: "2mo" comes before "10mo"."""
+
+    def natural(group: Any) -> list[Any]:
+        if not isinstance(group, str):
+            return ["", group]
+        return [float(part) if odd % 2 else part for odd, part in enumerate(re.split(r"(\d+(?:\.\d+)?)", group))]
+
+    return sorted(table[by].dropna().unique().tolist(), key=natural)
+
+
+def _pair(measures: pd.DataFrame, by: str, groups: Sequence[Any] | None) -> Sequence[Any]:
+    if groups is not None:
+        return groups
+    present = groups_in(measures, by)
+    if len(present) < 2 or set(AGES) <= set(present):
+        return AGES
+    if len(present) > 2:
+        raise SettingError(f"{by} has {len(present)} groups. Name two with groups=, from {present}.")
+    return present
+
+
+def weighted_sum(
+    measures: pd.DataFrame, column: str, weights: Mapping[Any, float], size: bool = False, *, by: str = "age"
+) -> Estimate:
     """A weighted sum of groups' means, averaged over the orders that they all have. ``n`` is the smallest group."""
+    scores = _scores(measures, column, size, by)
     cells = {key: cell["score"] for key, cell in scores.groupby(["group", "first"], observed=True)}
     orders = [order for order in scores["first"].unique() if all((group, order) in cells for group in weights)]
     if not orders:
@@ -37,15 +66,52 @@ def _over_orders(scores: pd.DataFrame, weights: dict[str, float]) -> Estimate:
 
 
 def interaction(
-    measures: pd.DataFrame, column: str, size: bool = False, *, by: str = "age", groups: Sequence[str] = AGES
+    measures: pd.DataFrame, column: str, size: bool = False, *, by: str = "age", groups: Sequence[Any] | None = None
 ) -> Estimate:
-    """The second group's mean minus the first's. ``size`` compares absolute values, whatever their direction."""
-    return _over_orders(_scores(measures, column, size, by), {groups[1]: 1, groups[0]: -1})
+    """The second group's mean minus the first's. ``size`` compares absolute values, whatever their direction.
+
+    The groups default to the paper's two ages if the table has both, and otherwise to the two that it has.
+    """
+    first, second = _pair(measures, by, groups)
+    return weighted_sum(measures, column, {second: 1, first: -1}, size, by=by)
 
 
-def in_age(measures: pd.DataFrame, column: str, age: str, size: bool = False, *, by: str = "age") -> Estimate:
+def in_age(measures: pd.DataFrame, column: str, age: Any, size: bool = False, *, by: str = "age") -> Estimate:
     """The mean in one group."""
-    return _over_orders(_scores(measures, column, size, by), {age: 1})
+    return weighted_sum(measures, column, {age: 1}, size, by=by)
+
+
+def overall(measures: pd.DataFrame, column: str, sign: int = 0) -> Estimate:
+    """The mean of all these infants or, as in the paper's tables, of those whose difference has ``sign``.
+
+    An order's weight is the share of its infants that are kept, so keeping them all gives :func:`in_age`'s estimate.
+    """
+    orders = [own for _, own in measures.dropna(subset=column).groupby("first", observed=True)[column]]
+    kept = [(own[sign * own > 0] if sign else own, len(own)) for own in orders]
+    kept = [(values, total) for values, total in kept if len(values)]
+    if not kept:
+        return NO_ESTIMATE
+    shares = np.array([len(values) / total for values, total in kept])
+    result = contrast([values for values, _ in kept], list(shares / shares.sum()))
+    return Estimate(result.value, result.low, result.high, sum(len(values) for values, _ in kept))
+
+
+def larger_change(
+    measures: pd.DataFrame, column: str, start: Any, groups: Sequence[Any], size: bool = False, *, by: str = "age"
+) -> Estimate:
+    """How much further the second group's mean is from ``start``'s than the first group's is, in either direction.
+
+    For two changes a and b, ``|a| − |b|`` is set by ``a − b`` and ``a + b``. The interval covers both of theirs.
+    """
+    first, second = groups
+    apart = weighted_sum(measures, column, {second: 1, first: -1, start: 0}, size, by=by)
+    total = weighted_sum(measures, column, {second: 1, first: 1, start: -2}, size, by=by)
+
+    def lead(apart: float, total: float) -> float:
+        return (abs(total + apart) - abs(total - apart)) / 2
+
+    ends = [lead(*corner) for corner in product((apart.low, apart.high), (total.low, total.high))]
+    return Estimate(lead(apart.value, total.value), float(np.min(ends)), float(np.max(ends)), total.n)
 
 
 def order_effect(measures: pd.DataFrame, column: str, age: str, *, by: str = "age") -> Estimate:
@@ -55,13 +121,13 @@ def order_effect(measures: pd.DataFrame, column: str, age: str, *, by: str = "ag
 
 
 def effect_size(
-    measures: pd.DataFrame, column: str, size: bool = False, *, by: str = "age", groups: Sequence[str] = AGES
+    measures: pd.DataFrame, column: str, size: bool = False, *, by: str = "age", groups: Sequence[Any] | None = None
 ) -> Estimate:
     """Hedges' g for the second group against the first: their difference, in standard deviations between infants."""
     import pingouin
 
     scores = _scores(measures, column, size, by)
-    first, second = (scores.loc[scores["group"] == group, "score"].to_numpy() for group in groups)
+    first, second = (scores.loc[scores["group"] == group, "score"].to_numpy() for group in _pair(measures, by, groups))
     if min(len(first), len(second)) < 2 or np.ptp(first) + np.ptp(second) == 0:
         return NO_ESTIMATE
     g = pingouin.compute_effsize(second, first, eftype="hedges")
@@ -92,29 +158,33 @@ def across_infants(
     sizes: Iterable[str] = ("e1_minus_b1", "n_minus_a"),
     *,
     by: str = "age",
-    groups: Sequence[str] = AGES,
+    groups: Sequence[Any] | None = None,
 ) -> pd.DataFrame:
-    """Every comparison between two groups, a row each. Those in ``sizes`` are also tested as absolute values.
+    """A row for every comparison and every pair of ``groups``, which default to all that the table has.
 
+    Comparisons in ``sizes`` are also tested as absolute values. ``pair`` names a row's first and second group.
     ``p``, ``p_order`` and ``p_group_by_order`` are the three terms of :func:`anova`. Each has Holm's correction for
     the rows of this table, and ``p_uncorrected`` has none. An order that only one group has is left out, since it
     would pass for a difference between the groups.
     """
     import pingouin
 
-    measures = measures[measures[by].isin(groups)]
+    groups = groups_in(measures, by) if groups is None else groups
+    tests = [(name, size) for name in COMPARISONS for size in (False, True) if not size or name in sizes]
     rows = []
-    for name, size in [(name, size) for name in COMPARISONS for size in (False, True) if not size or name in sizes]:
-        shared = measures.dropna(subset=name).groupby("first").filter(lambda order: order[by].nunique() == 2)
-        terms, shown = anova(shared, name, size, by=by), shared if len(shared) else measures
+    for pair, (name, size) in product(list(combinations(groups, 2)) or [_pair(measures, by, None)], tests):
+        both = measures[measures[by].isin(pair)]
+        shared = both.dropna(subset=name).groupby("first").filter(lambda order: order[by].nunique() == 2)
+        terms, shown = anova(shared, name, size, by=by), shared if len(shared) else both
         rows.append(
             {
+                "pair": pair,
                 "comparison": name,
                 "size": size,
-                "first_group": in_age(shown, name, groups[0], size, by=by),
-                "second_group": in_age(shown, name, groups[1], size, by=by),
-                "interaction": interaction(shared, name, size, by=by, groups=groups),
-                "hedges_g": effect_size(shared, name, size, by=by, groups=groups),
+                "first_group": in_age(shown, name, pair[0], size, by=by),
+                "second_group": in_age(shown, name, pair[1], size, by=by),
+                "interaction": interaction(shared, name, size, by=by, groups=pair),
+                "hedges_g": effect_size(shared, name, size, by=by, groups=pair),
                 **terms.loc["group"].to_dict(),
                 "p_uncorrected": terms.loc["group", "p"],
                 "p_order": terms.loc["order", "p"],

@@ -10,11 +10,11 @@ from matplotlib.axes import Axes
 
 from infantlib.pacifier import summary
 from infantlib.pacifier.activity import phase_names, pressure_unit
+from infantlib.pacifier.effects import overall
 from infantlib.pacifier.infant import Factors, Signal
 from infantlib.pacifier.measures import PSI_PER, band_top, sessions, signal_of
 from infantlib.pacifier.protocol import CONDITIONS, STEP_SECONDS, THRESHOLD
 from infantlib.pacifier.world import HIGHEST_PITCH
-from infantlib.statistics import geometric_mean
 from infantlib.style import WIDTH, Chart, colour, label, palette, subplots
 
 UNIT = pressure_unit("model units")
@@ -95,9 +95,11 @@ def learning_chart(passes: Mapping[str, xr.Dataset], newborn: Factors) -> Chart:
     figure, axes = subplots()
     curves = []
     for (name, runs), shade in zip(passes.items(), palette(passes).values(), strict=True):
-        errors = summary.habit_error(runs.isel(agent=(runs["age"] == "0mo").values), newborn)
+        newborns = runs.isel(agent=(runs["age"] == "0mo").values)
+        errors, orders = summary.habit_error(newborns, newborn), pd.DataFrame({"first": newborns["first"].values})
         whole_cycles = errors.T[: max(1, runs.sizes["step"] * runs.sizes["repetition"] // summary.HABIT_STEPS)]
-        curve = pd.DataFrame([vars(geometric_mean(cycle)) for cycle in whole_cycles])
+        means = [overall(orders.assign(log=np.log(cycle)), "log").map(np.exp) for cycle in whole_cycles]
+        curve = pd.DataFrame(map(vars, means))
         curve.insert(0, "steps", summary.HABIT_STEPS * (curve.index + 1))
         axes.plot(curve["steps"], curve["value"], color=shade, label=name)
         axes.fill_between(curve["steps"], curve["low"], curve["high"], color=shade, alpha=0.2, linewidth=0)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from infantlib.claims import Finding, above, below, negligible
 from infantlib.pacifier import grid
-from infantlib.pacifier.effects import AGES, NO_ESTIMATE, in_age, interaction, order_effect
+from infantlib.pacifier.effects import AGES, NO_ESTIMATE, in_age, interaction, larger_change, order_effect
 from infantlib.pacifier.measures import COMPARISONS
 from infantlib.pacifier.protocol import ORDERS
 from infantlib.pacifier.rules import every, under
@@ -60,7 +60,7 @@ def mouth_follows(sucks: pd.DataFrame) -> Finding:
 
 
 def larger_at_two_months(column: str, learner: str, table: pd.DataFrame) -> Finding:
-    ours = interaction(table, column, size=column in SIZES)
+    ours = interaction(table, column, size=column in SIZES, groups=AGES)
     return above(ours, published=_age_gap(column, learner), margin=_margin(column, learner))
 
 
@@ -97,10 +97,10 @@ def factor_effect(table: pd.DataFrame, factor: str, levels: tuple[float, float],
 
 
 def novelty_over_memory(table: pd.DataFrame, column: str = MAIN_EFFECT) -> Estimate:
-    """A newborn given only the two-month-old's novelty, minus one given only its memory."""
-    alone = table.query("(memory == 1 and novelty == 1) or (memory == 5 and novelty == 0)")
-    cells = alone.assign(cell=alone["novelty"].map({0: "memory", 1: "novelty"}))
-    return interaction(cells, column, size=column in SIZES, by="cell", groups=("memory", "novelty"))
+    """How much more a newborn is changed, up or down, by the two-month-old's novelty alone than by its memory alone."""
+    names = {(1, 0): "newborn", (5, 0): "memory", (1, 1): "novelty"}
+    cells = table.assign(cell=[names.get(cell) for cell in zip(table["memory"], table["novelty"], strict=True)])
+    return larger_change(cells, column, "newborn", ("memory", "novelty"), column in SIZES, by="cell")
 
 
 def memory_makes_the_difference(learner: str, table: pd.DataFrame) -> Finding:
@@ -145,7 +145,8 @@ def newborns_change(table: pd.DataFrame) -> Finding:
 
 def amplitude_differs_more_in_newborns(table: pd.DataFrame) -> Finding:
     column = "amplitude_n_minus_a"
-    return below(interaction(table, column), published=_age_gap(column, "RL"), margin=_margin(column, "RL"))
+    ours = interaction(table, column, size=True, groups=AGES)
+    return below(ours, published=_age_gap(column, "RL"), margin=_margin(column, "RL"))
 
 
 def three_clusters(draws: pd.DataFrame) -> Finding:
@@ -209,9 +210,15 @@ def changes_total_hits(
     return _each_hit(test, rl, both_signals=True)
 
 
+def _both_learners(ssl: pd.DataFrame, rl: pd.DataFrame, age: str) -> pd.DataFrame:
+    both = pd.concat([ssl.assign(learner="SSL"), rl.assign(learner="RL")], ignore_index=True)
+    return both[both["age"] == age].copy()
+
+
 def slowness(ssl: pd.DataFrame, rl: pd.DataFrame, column: str) -> Estimate:
     """How many times longer the reinforcement learner's newborns take to settle: a ratio of geometric means."""
-    return difference(*(np.log(table.loc[table["age"] == "0mo", column]) for table in (rl, ssl))).map(np.exp)
+    both = _both_learners(ssl, rl, "0mo")
+    return interaction(both.assign(log=np.log(both[column])), "log", by="learner", groups=("SSL", "RL")).map(np.exp)
 
 
 def rl_is_slower(ssl: pd.DataFrame, rl: pd.DataFrame) -> Finding:
@@ -224,7 +231,9 @@ def _separation(table: pd.DataFrame, rng: np.random.Generator, resamples: int = 
     moments = []
     for age in AGES:
         own = np.ma.masked_invalid(scores[table["age"] == age].to_numpy())
-        drawn = own[np.vstack([np.arange(len(own)), rng.integers(len(own), size=(resamples, len(own)))])]
+        orders = table[table["age"] == age].groupby("first").indices.values()  # each is resampled alone
+        redrawn = np.hstack([rng.choice(members, (resamples, len(members))) for members in orders])
+        drawn = own[np.vstack([np.arange(len(own)), redrawn])]
         moments.append((drawn.mean(axis=1), drawn.var(axis=1, ddof=1)))
     (young, young_variance), (old, old_variance) = moments
     return (abs(old - young) / np.ma.sqrt((young_variance + old_variance) / 2)).mean(axis=1).filled(np.nan)
@@ -241,8 +250,9 @@ def ssl_separates_better(ssl: pd.DataFrame, rl: pd.DataFrame) -> Finding:
 
 
 def rl_bursts_more(ssl: pd.DataFrame, rl: pd.DataFrame) -> Finding:
-    both = pd.concat([ssl.assign(learner="SSL"), rl.assign(learner="RL")], ignore_index=True).query("age == '2mo'")
+    both = _both_learners(ssl, rl, "2mo")
     both["bursts"] = (both[BURST] > 0).astype(float).where(both[BURST].notna())
     size, share = (interaction(both, column, by="learner", groups=("SSL", "RL")) for column in (BURST, "bursts"))
     published = printed(BURST, "RL", "2mo") - printed(BURST, "SSL", "2mo")
-    return every({"size": above(size, published=published), "the share with a burst": above(share)})
+    parts = {"size": above(size, published=published), "the share with a burst": above(share)}
+    return every(parts | {"RL's own burst": above(in_age(rl, BURST, "2mo"))})

@@ -8,39 +8,33 @@ import xarray as xr
 
 from infantlib.claims import SIZE_FACTOR, side
 from infantlib.pacifier import findings
-from infantlib.pacifier.effects import AGES, in_age, interaction, order_effect
+from infantlib.pacifier.effects import AGES, groups_in, in_age, interaction, order_effect, overall
 from infantlib.pacifier.infant import Learner, Signal
 from infantlib.pacifier.measures import COMPARISONS, measure
 from infantlib.pacifier.protocol import ORDERS
 from infantlib.pacifier.sweeps import MAIN_EFFECT
 from infantlib.pacifier.tables import ROWS, published_cell, title
-from infantlib.statistics import Estimate, mean
+from infantlib.statistics import Estimate
 
 
 def _title(name: str, size: bool = False) -> str:
     return title(name, "size" if size else "", COMPARISONS[name].unit("model units"))
 
 
-def beside_published(table: pd.DataFrame, learner: str) -> pd.DataFrame:
-    """Each comparison at each age, as the paper summarises it, beside the printed value."""
+def beside_published(table: pd.DataFrame, learner: str, by: str = "age") -> pd.DataFrame:
+    """Each comparison in each group, as the paper summarises it, beside the printed value where there is one."""
     lines = []
     for row in (row for row in ROWS if not row.sign or row.comparison not in findings.SIZES):
-        for age in AGES:
-            values = table.loc[table["age"] == age, row.comparison].dropna()
-            kept = values[row.sign * values > 0] if row.sign else values
-            printed = published_cell(row, learner, age)
-            from_sub_rows = findings.printed(row.comparison, learner, age, signed=True)  # one cell's sign is misprinted
-            lines.append(
-                {
-                    "Comparison": _title(row.comparison),
-                    "Infants": row.infants,
-                    "Age": age,
-                    "Ours": mean(kept),
-                    "n": len(kept),
-                    "Published": printed["mean"] if row.sign else math.copysign(printed["mean"], from_sub_rows),
-                    "Published n": printed["n"],
-                }
-            )
+        for group in groups_in(table, by):
+            ours = overall(table[table[by] == group], row.comparison, row.sign)
+            line = {"Comparison": _title(row.comparison), "Infants": row.infants, by.capitalize(): group}
+            line |= {"Ours": ours, "n": ours.n, "Published": math.nan, "Published n": math.nan}
+            if group in AGES:
+                printed = published_cell(row, learner, group)
+                # One cell's sign is misprinted, so the sign is that of the sub-rows.
+                sign = findings.printed(row.comparison, learner, group, signed=True)
+                line |= {"Published": math.copysign(printed["mean"], sign), "Published n": printed["n"]}
+            lines.append(line)
     return pd.DataFrame(lines)
 
 
@@ -57,6 +51,7 @@ def age_differences(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 
 def far_from_published(beside: pd.DataFrame) -> str:
     """A sentence on the rows of :func:`beside_published` whose size is not the paper's."""
+    beside = beside.dropna(subset="Published")
     ratio = beside["Ours"].map(lambda ours: ours.value) / beside["Published"]
     far = beside[~ratio.between(1 / SIZE_FACTOR, SIZE_FACTOR)]
     names = "; ".join(f"{name.split(' (')[0]} ({age})" for name, age in zip(far["Comparison"], far["Age"], strict=True))
@@ -72,14 +67,15 @@ def one_change(crossed: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 
 def stronger_factor(crossed: pd.DataFrame) -> str:
-    """Sentences on which comparisons a newborn gains more in from memory alone, and which from novelty alone."""
+    """Sentences on which comparisons memory alone changes more in a newborn, up or down, and which novelty alone."""
     leaders = {name: side(findings.novelty_over_memory(crossed, name), "Novelty", "Memory", "") for name in COMPARISONS}
     sentences = [
-        f"{factor} adds more to {len(led)} of the {len(leaders)} comparisons ({'; '.join(led)})."
+        f"{factor} makes the larger change, up or down, in {len(led)} of the {len(leaders)} comparisons: "
+        f"{'; '.join(led)}."
         for factor in ("Memory", "Novelty")
         if (led := [title(name) for name, leader in leaders.items() if leader == factor])
     ]
-    return " ".join(sentences) or "Neither factor clearly adds more to any comparison."
+    return " ".join(sentences) or "Neither factor clearly makes the larger change in any comparison."
 
 
 def paired_change(changed: pd.DataFrame, original: pd.DataFrame) -> Estimate:
@@ -108,11 +104,11 @@ def expected_sign(table: pd.DataFrame, learner: str) -> pd.DataFrame:
     """The rows that the paper averages over one sign only, averaged that way and over all two-month-olds."""
     rows = {}
     for row in (row for row in ROWS if row.comparison not in findings.SIZES):
-        values = table.loc[table["age"] == "2mo", row.comparison].dropna()
+        older = table[table["age"] == "2mo"]
         rows[_title(row.comparison)] = {
             "Published": published_cell(row, learner, "2mo")["mean"],
-            "Ours, expected sign only": mean(values[values > 0]),
-            "Share kept": (values > 0).mean(),
+            "Ours, expected sign only": overall(older, row.comparison, row.sign),
+            "Share kept": (older[row.comparison].dropna() > 0).mean(),
             "Ours, all infants": in_age(table, row.comparison, "2mo"),
         }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("Comparison")

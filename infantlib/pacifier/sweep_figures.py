@@ -10,12 +10,12 @@ import xarray as xr
 from matplotlib.axes import Axes
 
 from infantlib.pacifier import grid
-from infantlib.pacifier.effects import AGES, in_age, interaction
+from infantlib.pacifier.effects import groups_in, interaction, overall
 from infantlib.pacifier.figures import UNIT
 from infantlib.pacifier.measures import COMPARISONS, band_top
 from infantlib.pacifier.protocol import ORDERS
 from infantlib.pacifier.sweeps import MAIN_EFFECT
-from infantlib.statistics import CONFIDENCE, Estimate, mean, proportion
+from infantlib.statistics import CONFIDENCE, Estimate, proportion
 from infantlib.style import WIDTH, Chart, colour, label, palette, subplots
 
 EFFECT_LABEL = "Just at threshold, A − N\n(steps per 180 s)"
@@ -48,8 +48,7 @@ def _lines(axes: Axes, effects: pd.DataFrame, x: str, shades: Mapping[Any, Any],
 
 def cell_effects(table: pd.DataFrame, *labels: str, column: str = MAIN_EFFECT) -> pd.DataFrame:
     """A measure's mean in each cell, with the two orders weighted equally."""
-    cells = table.assign(cell="all").groupby(list(labels))
-    rows = [(*key, in_age(cell, column, "all", by="cell")) for key, cell in cells]
+    rows = [(*key, overall(cell, column)) for key, cell in table.groupby(list(labels))]
     return pd.DataFrame(rows, columns=[*labels, "effect"])
 
 
@@ -75,7 +74,7 @@ def interaction_chart(grids: Mapping[str, pd.DataFrame]) -> Chart:
     tables = []
     for axes, (name, table) in zip(row, grids.items(), strict=True):
         by, x = next(names for names in grid.variance_shares(table)["factors"] if len(names) == 2)
-        effects = table.groupby([by, x])[MAIN_EFFECT].apply(mean).rename("effect").reset_index()
+        effects = cell_effects(table, by, x)
         _lines(axes, effects, x, _shades(effects[by]), by, "{:g}".format)
         axes.legend(title=grid.words(by).capitalize())
         axes.set(title=name, xlabel=grid.words(x).capitalize())
@@ -137,7 +136,7 @@ def one_factor_chart(table: pd.DataFrame) -> Chart:
     effects = cell_effects(table, "factor", "age", "level")
     figure, panels = subplots(2, 4, sharey=True, figsize=(WIDTH, 4.6))
     for axes, factor in zip(panels.flat, table["factor"].unique(), strict=False):
-        _lines(axes, effects[effects["factor"] == factor], "level", palette(AGES), "age")
+        _lines(axes, effects[effects["factor"] == factor], "level", palette(groups_in(table)), "age")
         axes.set(xlabel=grid.words(factor).capitalize(), xmargin=0.12)
     panels[-1, -1].axis("off")
     panels[-1, -1].legend(*panels[0, 0].get_legend_handles_labels(), title="Starting from", loc="center")
@@ -166,7 +165,7 @@ def passes_chart(table: pd.DataFrame) -> Chart:
     tables = []
     for axes, (column, text) in zip(row, labels.items(), strict=True):
         effects = cell_effects(table, "age", "pass", column=column)
-        _lines(axes, effects, "pass", palette(AGES), "age")
+        _lines(axes, effects, "pass", palette(groups_in(table)), "age")
         axes.set(xlabel="Pass", ylabel=text)
         tables.append(effects.assign(comparison=column))
     figure.legend(*row[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)

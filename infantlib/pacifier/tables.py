@@ -2,18 +2,19 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import product
 from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 
 from infantlib.claims import FEWEST_UNITS, SIZE_FACTOR
-from infantlib.pacifier.effects import AGES
+from infantlib.pacifier.effects import AGES, groups_in
 from infantlib.pacifier.measures import COMPARISONS
 from infantlib.published import published
 from infantlib.statistics import CONFIDENCE, number
 from infantlib.style import label
+from infantlib.text import escape_markdown
 
 Table = Literal["I", "II"]
 
@@ -67,15 +68,16 @@ def _printed(numbers: Mapping[str, float], spec: str = "") -> str:
     return f"{number(numbers['mean'], spec)}{spread}, n\xa0=\xa0{numbers['n']}\xa0(*{numbers['significant']})"
 
 
-def beside_published(tests: Mapping[str, pd.DataFrame], table: Table) -> pd.DataFrame:
-    """One of the paper's tables, with our cell beside each of its own. ``tests`` is keyed by "SSL" and "RL"."""
-    lines = []
+def beside_published(tests: Mapping[str, pd.DataFrame], table: Table, by: str = "age") -> pd.DataFrame:
+    """One of the paper's tables for every group, beside its cell where it has one. ``tests`` has "SSL" or "RL"."""
+    groups, lines = groups_in(pd.concat(tests), by), []
     for row in (row for row in ROWS if row.table == table):
         for learner, own in tests.items():
             line = {"Comparison": title(row.comparison), "Infants": _whole(row.infants), "Learner": learner}
-            for age in AGES:
-                line[f"{age}, ours"] = _printed(cell(own[own["age"] == age], row))
-                line[f"{age}, published"] = _printed(published_cell(row, learner, age), "g")
+            for group in groups:
+                line[f"{group}, ours"] = _printed(cell(own[own[by] == group], row))
+                if group in AGES:
+                    line[f"{group}, published"] = _printed(published_cell(row, learner, group), "g")
             lines.append(line)
     return pd.DataFrame(lines)
 
@@ -123,23 +125,39 @@ def _titles(effects: pd.DataFrame, unit: str = "", counted: str = "steps") -> li
     ]
 
 
-def estimates(effects: pd.DataFrame, unit: str, counted: str = "steps", groups: Sequence[str] = AGES) -> pd.DataFrame:
+def _pairs(effects: pd.DataFrame) -> dict[str, list[str]]:
+    """A column that names each row's groups, if there are more than two."""
+    named = [f"{first}, {second}" for first, second in effects["pair"]]
+    return {"Groups": named} if len(set(named)) > 1 else {}
+
+
+def estimates(effects: pd.DataFrame, unit: str, counted: str = "steps") -> pd.DataFrame:
     """The estimates of :func:`infantlib.pacifier.effects.across_infants`."""
-    names = [label(group) if group in AGES else f"Group {group}" for group in groups]
+    names = [label(group) if group in AGES else f"Group {group}" for group in effects["pair"].iloc[0]]
+    first, second = ("First group", "Second group") if _pairs(effects) else names
     return pd.DataFrame(
         {
+            **_pairs(effects),
             "Comparison": _titles(effects, unit, counted),
-            names[0]: effects["first_group"],
-            names[1]: effects["second_group"],
+            first: effects["first_group"],
+            second: effects["second_group"],
             "Second minus first": effects["interaction"],
         }
     )
 
 
-def in_words(effects: pd.DataFrame, second: str, first: str) -> str:
-    """Which comparisons differ between the groups, by both the corrected p-value and the interval, as Markdown."""
+def in_words(effects: pd.DataFrame) -> str:
+    """Which comparisons differ between each pair of groups, by both the corrected p-value and the interval."""
+    return "\n\n".join(_pair_in_words(own) for _, own in effects.groupby("pair", sort=False))
+
+
+def _pair_in_words(effects: pd.DataFrame) -> str:
+    first, second = (
+        label(group).lower() if group in AGES else f"group {escape_markdown(group)}"
+        for group in effects["pair"].iloc[0]
+    )
     if not any(gap.n >= FEWEST_UNITS for gap in effects["interaction"]):
-        return f"No comparison has {FEWEST_UNITS} infants in each group, so nothing is concluded."
+        return f"For {second} and {first}, no comparison has {FEWEST_UNITS} infants in each, so nothing is concluded."
     sides: dict[str, list[str]] = {"higher": [], "lower": []}
     for name, gap, p in zip(_titles(effects), effects["interaction"], effects["p"], strict=True):
         if p < 1 - CONFIDENCE and gap.n >= FEWEST_UNITS and gap.low * gap.high > 0:
@@ -158,6 +176,7 @@ def significance(effects: pd.DataFrame, by: str = "age") -> pd.DataFrame:
 
     return pd.DataFrame(
         {
+            **_pairs(effects),
             "Comparison": _titles(effects),
             "Hedges’ g": effects["hedges_g"],
             "Partial η²": [number(value, ".2f") for value in effects["eta_squared"]],

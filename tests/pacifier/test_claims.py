@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from infantlib.claims import side
-from infantlib.pacifier import findings, grid, studies, sweeps
+from infantlib.pacifier import effects, findings, grid, reports, studies, sweep_figures, sweeps
 from infantlib.pacifier.claims import BY_ID, CLAIMS
 from infantlib.pacifier.measures import COMPARISONS
 from infantlib.pacifier.protocol import ORDERS
@@ -20,8 +20,8 @@ def crossed(copies, **levels):
 
 
 def with_both_signals(table, learner):
-    measured, other = ("command", "pressure") if learner == "SSL" else ("pressure", "command")
-    return table.assign(measured=measured, **{f"{name}_on_{other}": table.get(name, 0.0) for name in KEPT})
+    both = {f"{name}_on_{signal}": table.get(name, 0.0) for name in KEPT for signal in ("command", "pressure")}
+    return table.assign(measured="command" if learner == "SSL" else "pressure", **both)
 
 
 def two_ages(rng, effect, learner):
@@ -92,7 +92,7 @@ def decide(claim, tables):
 
 
 def reversal(claim):
-    if claim.id.split("-")[0] in ("S2", "S3", "S4", "S10"):  # claims about sizes, which a sign cannot reverse
+    if claim.id.split("-")[0] in ("S2", "S3", "S4", "S10", "S21"):  # claims about sizes, which a sign cannot reverse
         return "ages swapped"
     return "learners swapped" if claim.id == "S16" else "negated"
 
@@ -119,6 +119,36 @@ def test_an_effect_of_another_size_holds_in_direction_only():
 def test_readings_that_disagree_decide_nothing(worlds):
     mixed = worlds["right"] | {sweeps.FatigueOnMouth: worlds["negated"][sweeps.FatigueOnMouth]}
     assert decide(BY_ID["S7-RL"], mixed).verdict == "inconclusive"
+
+
+def test_a_large_negative_difference_is_not_a_small_one(worlds):
+    def with_amplitudes(table):
+        value = np.where(table["age"] == "2mo", -0.087, 0.011) + np.random.default_rng(100).normal(0, 0.002, len(table))
+        return with_both_signals(table.assign(amplitude_n_minus_a=value), "RL")
+
+    claim = BY_ID["S21"]
+    assert decide(claim, {study: with_amplitudes(worlds["right"][study]) for study in claim.studies}).verdict == "fails"
+
+
+def test_the_factor_that_changes_more_may_lower_the_outcome():
+    table = crossed(10, memory=[1, 5], novelty=[0, 1], first=ORDERS)
+    value = np.random.default_rng(100).normal(-0.046 * (table["memory"] == 5) + 0.012 * table["novelty"], 0.002)
+    table = table.assign(**dict.fromkeys(COMPARISONS, value))
+    assert findings.novelty_over_memory(table).value == pytest.approx(0.012 - 0.046, abs=0.003)
+    assert reports.stronger_factor(table).startswith("Memory makes the larger change, up or down, in 6 of")
+
+
+def test_one_mean_has_one_interval_in_every_table(worlds):
+    table = worlds["right"][studies.Reinforcement].iloc[3:].copy()
+    table[findings.BURST] += 1 + (table["first"] == "analog")
+    expected = effects.in_age(table, findings.BURST, "2mo")
+    beside = reports.beside_published(table, "RL").query("Age == '2mo'").set_index("Comparison")["Ours"]
+    shown = [
+        beside.filter(like="burst").item(),
+        *reports.expected_sign(table, "RL").filter(like="burst", axis=0).filter(like="Ours").iloc[0],
+        sweep_figures.cell_effects(table, "age", column=findings.BURST)["effect"].iloc[1],
+    ]
+    assert [vars(each) for each in shown] == [pytest.approx(vars(expected))] * 4
 
 
 def test_published_sizes_come_from_the_tables_sub_rows():

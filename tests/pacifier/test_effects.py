@@ -1,10 +1,13 @@
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pingouin
 import pytest
 
-from infantlib.pacifier import effects, tables
+from infantlib.pacifier import effects, reports, tables
+from infantlib.pacifier.differences import differences_chart
 from infantlib.pacifier.measures import COMPARISONS
+from infantlib.settings import SettingError
 
 COLUMN = "n_minus_a"
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:pingouin")
@@ -45,6 +48,50 @@ def test_an_order_effect_alone_gives_an_age_effect_one_time_in_twenty():
     assert effects.order_effect(infants(means=(0, 5, 0, 5)), COLUMN, "2mo").high < -3
 
 
+def test_a_mean_over_one_sign_is_the_papers_plain_mean():
+    older = infants((0, 0, 30, 30), means=(0, 0, -0.5, 2))
+    ours, kept = effects.overall(older, COLUMN, 1), older.loc[older[COLUMN] > 0, COLUMN]
+    assert (ours.value, ours.n) == pytest.approx((kept.mean(), len(kept)))
+
+
+@pytest.mark.parametrize("changes", [(1, -1), (1, 1), (0, 0), (-2, 0.5)])
+def test_the_interval_of_a_larger_change_holds_the_truth(changes):
+    rng, truth = np.random.default_rng(100), abs(changes[1]) - abs(changes[0])
+    table = pd.DataFrame({"age": np.repeat(list("sab"), 10), "first": "analog"})
+    samples = (table.assign(y=rng.normal(np.repeat([0, *changes], 10))) for _ in range(60))
+    found = [effects.larger_change(sample, "y", "s", "ab") for sample in samples]
+    assert np.mean([each.low <= truth <= each.high for each in found]) >= 0.9
+
+
+def test_a_third_age_is_in_every_table_and_figure():
+    third = infants(means=(9, 9, 9, 9), seed=1).head(20).assign(age="10mo")
+    table = pd.concat([third, infants()], ignore_index=True).assign(unit="model units")
+    across = effects.across_infants(table)
+    assert across["pair"].unique().tolist() == [("0mo", "2mo"), ("0mo", "10mo"), ("2mo", "10mo")]
+    assert across["interaction"].iloc[-1].value == pytest.approx(7, abs=1)
+    assert across["p"].min() == pytest.approx(24 * across["p_uncorrected"].min(), abs=0)
+    assert "Higher in group 10mo" in tables.in_words(across)
+    assert tables.estimates(across, "psi")["Groups"].nunique() == tables.significance(across)["Groups"].nunique() == 3
+
+    beside = reports.beside_published(table, "SSL")
+    assert beside.groupby("Age")["Published"].count().to_dict() == {"0mo": 6, "2mo": 6, "10mo": 0}
+    assert "Of these 12 means" in reports.far_from_published(beside)
+    tests = table.melt("age", list(COMPARISONS), "comparison", "difference").assign(significant=True)
+    assert "10mo, ours" in tables.beside_published({"SSL": tests}, "I")
+
+    figure = differences_chart({"SSL": table.rename(columns={"age": "arm"})}, [COLUMN], by="arm").figure
+    assert sum(len(line.get_ydata()) for line in figure.axes[0].lines if line.get_marker() == "o") == len(table)
+    plt.close("all")
+
+
+def test_two_groups_need_no_naming_and_three_do():
+    table = infants()
+    renamed = table.replace({"age": {"0mo": "control", "2mo": "treated"}})
+    assert effects.interaction(renamed, COLUMN) == effects.interaction(table, COLUMN)
+    with pytest.raises(SettingError, match="Name two with groups="):
+        effects.interaction(pd.concat([renamed, renamed.assign(age="other")]), COLUMN)
+
+
 def test_size_ignores_direction():
     table = infants(means=(0, 0, -5, 5))
     signed, size = (effects.interaction(table, COLUMN, size) for size in (False, True))
@@ -65,9 +112,9 @@ def test_the_table_is_corrected_by_holm_and_its_sentence_follows_the_data():
     table = effects.across_infants(infants(means=(0, 0, -2, -2)))
     assert table["p"].min() == pytest.approx(len(table) * table["p_uncorrected"].min())
     assert (table["p"] >= table["p_uncorrected"]).all()
-    assert "8 of the 8" in tables.in_words(table, "older", "younger")
-    assert "Lower in older" in tables.in_words(table, "older", "younger")
-    assert "none of the 8" in tables.in_words(effects.across_infants(infants(means=(0,) * 4)), "older", "younger")
+    assert "8 of the 8" in tables.in_words(table)
+    assert "Lower in two-month-olds" in tables.in_words(table)
+    assert "none of the 8" in tables.in_words(effects.across_infants(infants(means=(0,) * 4)))
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
@@ -75,7 +122,7 @@ def test_the_table_is_corrected_by_holm_and_its_sentence_follows_the_data():
 def test_small_or_incomplete_designs_give_gaps_and_no_conclusion(sizes):
     table = effects.across_infants(infants(sizes).assign(high_e1_minus_b1=0.0, amplitude_n_minus_a=np.nan))
     assert table.set_index("comparison").loc[["high_e1_minus_b1", "amplitude_n_minus_a"], "p"].isna().all()
-    assert "nothing is concluded" in tables.in_words(table, "older", "younger")
+    assert "nothing is concluded" in tables.in_words(table)
     assert len(tables.significance(table)) == len(tables.estimates(table, "psi")) == 8
 
 

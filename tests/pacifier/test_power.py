@@ -24,15 +24,32 @@ def test_power_matches_the_noncentral_t_whatever_the_order_effect():
         assert row.power == pytest.approx(expected, abs=0.025)
 
 
-def test_spread_is_set_by_the_papers_phase_length_and_raises_the_infants_needed():
+def test_spread_raises_the_infants_needed():
     curves = power({30: pool((0.5, 0, 0)), 90: pool()}, spreads=(0, 2), studies=500)
     needed = infants_needed(curves).set_index(["comparison", "phase_seconds", "spread"]).sort_index()
-    assert needed.loc[(FINDINGS[0], 30, 2), "added_sd"] == pytest.approx(2)
+    assert needed.loc[(FINDINGS[0], 30, 2), "added_sd"] == pytest.approx(1)
     assert needed.loc[(FINDINGS[0], 90, 0), "infants"] == 12
     assert needed.loc[(FINDINGS[0], 90, 2), "infants"] >= 40
     assert needed.loc[FINDINGS[2], "infants"].isna().all()
     assert len(power_chart(curves).figure.axes) == 6
     plt.close("all")
+
+
+def test_a_spread_of_two_needs_what_a_standardised_effect_of_a_half_needs_at_every_length():
+    curves = power({30: pool((300, 0, 0)), 90: pool((100, 0, 0))}, spreads=(2,), infants=(12, 30, 40))
+    assert infants_needed(curves).query("comparison == @FINDINGS[0]")["advice"].tolist() == ["40", "40"]  # 34 suffice
+
+
+def test_one_order_has_the_power_of_a_one_sample_t_test():
+    curves = power({90: pool().query("first == 'analog'")}, spreads=(0,), infants=(8, 12), studies=5000)
+    for row in curves.itertuples():
+        expected = stats.nct.sf(stats.t.ppf(0.975, row.infants - 1), row.infants - 1, row.effect * row.infants**0.5)
+        assert row.power == pytest.approx(expected, abs=0.025)
+
+
+def test_advice_tells_a_small_effect_from_an_absent_or_unmeasured_one():
+    curves = power({90: pool((0.05, np.nan, -1))}, spreads=(1,), studies=200)
+    assert infants_needed(curves)["advice"].tolist() == ["over 80", "not measured", "no such effect"]
 
 
 def test_pools_rerun_a_study_at_each_length():
