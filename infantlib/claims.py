@@ -14,7 +14,10 @@ Basis = Literal["released program", "our reconstruction", "calibrated"]
 FEWEST_UNITS = 8
 """With fewer infants or seeds than this behind an estimate, nothing is concluded from it."""
 SIZE_FACTOR = 2
-"""How far our effect may be from the published one, either way, and still count as the same size."""
+"""How far our effect may be from the published one, either way, and still count as the same size.
+
+A size is the distance from no effect: from chance for an accuracy, and on a log scale for a ratio.
+"""
 _WEAKEST_FIRST: tuple[Verdict, ...] = ("fails", "inconclusive", "direction only", "holds")
 
 
@@ -49,24 +52,29 @@ class Claim:
     """A pure function of those studies' measures, in that order."""
 
 
-def above(ours: Estimate, bound: float = 0, *, published: float | None = None, margin: float = 0) -> Finding:
+def above(
+    ours: Estimate, bound: float = 0, *, published: float | None = None, margin: float = 0, ratio: bool = False
+) -> Finding:
     """The claim that a quantity exceeds ``bound``.
 
-    It fails if the interval is on the other side, or wholly within ``margin`` of the bound.
+    It fails if the interval is on the other side, or wholly within ``margin`` of the bound. Our size and the
+    ``published`` one are distances from the bound, which for a ``ratio`` are on a log scale.
     """
     verdict: Verdict = "inconclusive"
     if _enough(ours):
         if ours.high <= bound or (bound - margin < ours.low and ours.high < bound + margin):
             verdict = "fails"
         elif ours.low > bound:
-            same_size = published is None or _same_size(ours.value, published)
+            same_size = published is None or _same_size(ours.value, published, bound, ratio)
             verdict = "holds" if same_size else "direction only"
     return Finding(ours, verdict, published)
 
 
-def below(ours: Estimate, bound: float = 0, *, published: float | None = None, margin: float = 0) -> Finding:
+def below(
+    ours: Estimate, bound: float = 0, *, published: float | None = None, margin: float = 0, ratio: bool = False
+) -> Finding:
     """The mirror image of :func:`above`."""
-    mirrored = above(ours.map(lambda x: -x), -bound, published=published and -published, margin=margin)
+    mirrored = above(ours.map(lambda x: -x), -bound, published=published and -published, margin=margin, ratio=ratio)
     return Finding(ours, mirrored.verdict, published)
 
 
@@ -100,9 +108,10 @@ def agreed(lead: Finding, *other_readings: Finding) -> Finding:
     return replace(lead, verdict="direction only" if verdicts == {"holds", "direction only"} else "inconclusive")
 
 
-def _same_size(ours: float, published: float) -> bool:
-    smallest, largest = sorted((published / SIZE_FACTOR, published * SIZE_FACTOR))
-    return smallest <= ours <= largest
+def _same_size(ours: float, published: float, null: float, ratio: bool) -> bool:
+    size, theirs = (math.log(value / null) if ratio else value - null for value in (ours, published))
+    smallest, largest = sorted((theirs / SIZE_FACTOR, theirs * SIZE_FACTOR))
+    return smallest <= size <= largest
 
 
 def side(estimate: Estimate, higher: str, lower: str, unclear: str, null: float = 0) -> str:

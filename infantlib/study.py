@@ -57,6 +57,10 @@ class Study(Settings):
         own = overlaid(dict(type(self)(scale=changes["scale"])), moved(type(self)(scale=self.scale), self))
         return type(self)(**overlaid(own, changes))
 
+    def default(self, name: str) -> Any:
+        """A parameter's default at this scale."""
+        return self.sizes.get(self.scale, {}).get(name, type(self).model_fields[name].default)
+
     def changed(self) -> dict[str, Any]:
         """The parameters that differ from this scale's defaults. A nested one has a name such as ``reading.gain``."""
         return dict(_dotted(self, moved(type(self)(scale=self.scale), self)))

@@ -43,6 +43,31 @@ def test_a_bound_other_than_zero():
 
 
 @pytest.mark.parametrize(
+    ("ours", "null", "published", "ratio", "verdict"),
+    [
+        (0.34, 1 / 3, 0.63, False, "direction only"),
+        (0.99, 1 / 3, 0.63, False, "direction only"),
+        (0.49, 1 / 3, 0.63, False, "holds"),
+        (0.92, 1 / 3, 0.63, False, "holds"),
+        (1.01, 1, 1.9, True, "direction only"),
+        (3.1, 1, 9, True, "holds"),
+        (2.9, 1, 9, True, "direction only"),
+        (80, 1, 9, True, "holds"),
+        (82, 1, 9, True, "direction only"),
+        (1.2, 1, 0.9, True, "direction only"),
+    ],
+)
+def test_size_is_the_distance_from_no_effect(ours, null, published, ratio, verdict):
+    ours = between(ours - 0.001, ours + 0.001)
+    assert above(ours, null, published=published, ratio=ratio).verdict == verdict
+
+    def mirror(value):
+        return 1 / value if ratio else 2 * null - value
+
+    assert below(ours.map(mirror), null, published=mirror(published), ratio=ratio).verdict == verdict
+
+
+@pytest.mark.parametrize(
     ("low", "high", "verdict"),
     [(-0.9, 0.9, "holds"), (0.2, 0.9, "holds"), (0.5, 1.5, "inconclusive"), (-2, 2, "inconclusive"), (-3, -2, "fails")],
 )

@@ -1,11 +1,24 @@
 import math
 
 import numpy as np
+import pandas as pd
 import pingouin
 import pytest
 from scipy import stats
 
-from infantlib.statistics import Estimate, contrast, correlation, difference, geometric_mean, mean, number
+from infantlib.statistics import (
+    Estimate,
+    as_estimates,
+    contrast,
+    correlation,
+    difference,
+    estimates,
+    geometric_mean,
+    jackknife,
+    mean,
+    number,
+    proportion,
+)
 
 
 @pytest.fixture(params=range(5))
@@ -46,6 +59,37 @@ def test_an_interactions_interval_covers_the_truth_95_times_in_100():
     cells = [(3, 0.2, 20), (1, 2, 8), (0.5, 1, 10), (0, 0.5, 12)]
     estimates = [contrast([rng.normal(*cell) for cell in cells], [1, -1, -1, 1]) for _ in range(2000)]
     assert np.mean([estimate.low < 1.5 < estimate.high for estimate in estimates]) == pytest.approx(0.95, abs=0.015)
+
+
+def test_the_jackknife_of_a_mean_has_students_interval(samples):
+    twice, units = np.tile(samples[0], 2), np.tile(np.arange(len(samples[0])), 2)
+    for ours in (*jackknife(lambda kept: [twice[kept].mean()], units), mean(twice, units)):
+        assert tuple(stats.ttest_1samp(samples[0], 0).confidence_interval()) == interval(ours)
+        assert ours.n == len(samples[0])
+
+
+@pytest.mark.parametrize("true", [0, 3, 10])
+def test_flags_that_agree_within_a_unit_count_once(true):
+    flags, wilson = np.arange(10) < true, stats.binomtest(true, 10).proportion_ci(method="wilson")
+    assert tuple(wilson) == interval(proportion(flags))
+    assert tuple(wilson) == interval(proportion(flags.repeat(8), np.arange(10).repeat(8)))
+
+
+@pytest.mark.parametrize("likeness", [0, 0.7])
+def test_intervals_across_units_cover_the_truth_however_alike_their_runs(likeness):
+    rng, units, covered = np.random.default_rng(0), np.arange(10).repeat(8), []
+    for _ in range(300):
+        x, other = likeness**0.5 * rng.normal(size=(2, 10))[:, units] + (1 - likeness) ** 0.5 * rng.normal(size=(2, 80))
+        share, r = proportion(x < stats.norm.ppf(0.3), units), correlation(x, 0.6 * x + 0.8 * other, units)
+        covered.append((share.low < 0.3 < share.high, r.low < 0.6 < r.high))
+    assert np.mean(covered, axis=0) == pytest.approx(0.955, abs=0.04)  # the share's errs on the wide side
+
+
+def test_estimates_average_each_seed_first_and_drop_no_group():
+    table = pd.DataFrame({"arm": [*"aaaab", None], "replicate": [0, 0, 1, 2, 0, 0], "x": [1, 3, 4, 9, math.nan, 5]})
+    found = as_estimates(estimates(table, ["arm"], "x"), "arm")
+    assert found["a"] == mean([2, 4, 9])
+    assert list(map(str, found.iloc[1:])) == ["n/a", "5"]
 
 
 @pytest.mark.filterwarnings("error")

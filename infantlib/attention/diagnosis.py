@@ -12,7 +12,7 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
-from infantlib.attention.measures import Loss, over_time, summary
+from infantlib.attention.measures import Loss, behaviours, grouped, label_names, over_time, summary
 
 CLASSES = 3  # low, medium and high final performance, within each behaviour [paper]
 FOLDS = 5  # [ours]
@@ -70,22 +70,24 @@ def diagnose(
     loss: Loss = "animate_loss",
     target: Literal["performance", "signal"] = "performance",
     leave_out: Literal["seeds", "signal"] = "seeds",
+    by: str | None = None,
 ) -> pd.DataFrame:
     """A row for each run of a timeline, with the held-out prediction made from what was known at ``age``.
 
-    ``correct`` is NaN where nothing is left to train on, as with a single seed.
+    ``correct`` is NaN where nothing is left to train on, as with a single seed. Wherever an option says "signal", the
+    label ``by`` takes its place, or the groups of :func:`~.measures.grouped` if the runs have no ``signal``.
     """
-    runs = summary(table)
+    runs, by = grouped(summary(table), by or ("signal" if "signal" in table else None))
     seeds = runs["replicate"].to_numpy()
-    signals = pd.factorize(runs["signal"])[0]
-    classes: Target = performance_classes(runs[loss].to_numpy(), runs["behaviour"].to_numpy(str))
+    signals = pd.factorize(runs[by], use_na_sentinel=False)[0]
+    classes: Target = performance_classes(runs[loss].to_numpy(), behaviours(runs).to_numpy(str))
     scored = held_out(
-        _features(table[table["age"] <= age], runs, predictor, loss),
+        _features(table[table["age"] <= age], behaviours(runs), runs[by], predictor, loss),
         classes if target == "performance" else lambda _: signals,
         seeds % FOLDS if leave_out == "seeds" else signals,
         seeds,
     )
-    return runs[["signal", "behaviour", "replicate"]].join(scored.set_index(runs.index))
+    return runs[[*label_names(runs), "replicate"]].join(scored.set_index(runs.index))
 
 
 def accuracy(table: pd.DataFrame, age: int, predictor: Predictor, **options: str) -> pd.Series:
@@ -99,8 +101,11 @@ def age_at(table: pd.DataFrame, share_of_life: float) -> int:
     return int(ages[np.abs(ages - share_of_life * ages.max()).argmin()])
 
 
-def _features(early: pd.DataFrame, runs: pd.DataFrame, predictor: Predictor, loss: Loss) -> list[np.ndarray]:
-    known = pd.get_dummies(runs[["behaviour", "signal"] if "signal" in predictor else ["behaviour"]]).to_numpy(float)
+def _features(
+    early: pd.DataFrame, behaviour: pd.Series, signal: pd.Series, predictor: Predictor, loss: Loss
+) -> list[np.ndarray]:
+    told = [behaviour, signal] if "signal" in predictor else [behaviour]
+    known = np.hstack([pd.get_dummies(label).to_numpy(float) for label in told])
     if predictor == "PERF":
         return [np.hstack([known, np.log(over_time(early, loss).to_numpy())])]
     if "ATT" not in predictor:

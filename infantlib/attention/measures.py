@@ -1,14 +1,21 @@
-"""From runs to tidy tables: a row for each run and validation, and from that a row for each run."""
+"""From runs to tidy tables: a row for each run and validation, and from that a row for each run.
 
+Runs may have any labels. ``replicate`` is the seed, and runs that share it are one unit in every estimate.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
+from infantlib import statistics
 from infantlib.attention import gaze
 from infantlib.attention.behaviours import STIMULI
 from infantlib.attention.room import QUADRANTS
+from infantlib.settings import unknown_name
 
 Loss = Literal["animate_loss", "mean_loss"]
 LOSSES: tuple[Loss, ...] = ("animate_loss", "mean_loss")
@@ -18,6 +25,16 @@ STYLE_RULE = (
     "Once ε has reached its floor, a run is animate-attending if over half of its time on any stimulus goes to the "
     "animate agent, noise-fixated if over half goes to noise (over 90% in the noise room, where chance is 75%), "
     "and indifferent otherwise."
+)
+Baseline = Mapping[str, str | float]
+"""The labels of the runs that others are compared with, such as ``{"arm": "plain"}``."""
+RANDOM: Baseline = {"signal": "random"}
+MATCHED = ("behaviour", "room", "architecture")
+"""Where runs have these labels, they are compared only with the baseline's runs that have the same."""
+
+_MEASURED = (
+    *("stays_put_loss", "keeps_velocity_loss", "noise_agents", "explore_steps", *STIMULI, *LOSSES, "mean_reward"),
+    *("attention_ratio", "style", "reached", "samples", "differential"),
 )
 
 
@@ -31,6 +48,42 @@ def labels(runs: xr.Dataset) -> pd.DataFrame:
     """A row for each run: ``agent``, ``replicate`` and its cohort's labels."""
     names = [name for name, values in runs.coords.items() if values.dims == ("agent",) and name != "settings"]
     return pd.DataFrame({name: runs[name].values for name in names})
+
+
+def label_names(table: pd.DataFrame) -> list[str]:
+    """A table's labels: the columns before its measures, and any added since that hold no fractions."""
+    leading = table.columns[: table.columns.isin(_MEASURED).argmax()]
+    others = table.columns.difference([*_MEASURED, "agent", "replicate", "age"], sort=False)
+    return [name for name in others if name in leading or table[name].dtype.kind != "f"]
+
+
+def grouped(table: pd.DataFrame, by: str | None = None) -> tuple[pd.DataFrame, str]:
+    """The table, and the name of its column that tells the groups of runs apart.
+
+    That is ``by``, or else the label that varies, the behaviour aside. Several that vary are joined in a new column.
+    """
+    if by is not None:
+        _need(table, [by])
+        return table, by
+    names = [name for name in label_names(table) if name != "behaviour"]
+    names = [name for name in names if table[name].nunique(dropna=False) > 1] or names[:1]
+    if len(names) == 1 and table[names[0]].notna().all():
+        return table, names[0]
+    words = [", ".join(str(value) for value in row if pd.notna(value)) for row in table[names].to_numpy()]
+    return table.assign(group=[each or "runs" for each in words]), "group"
+
+
+def one_group(table: pd.DataFrame, group: str | float, by: str | None = None) -> pd.DataFrame:
+    """The rows of one of the :func:`grouped` groups."""
+    table, by = grouped(table, by)
+    if group not in (names := table[by].unique().tolist()):
+        raise unknown_name(by, group, map(str, names))
+    return table[table[by] == group]
+
+
+def behaviours(table: pd.DataFrame) -> pd.Series:
+    """Each row's behaviour. Runs without that label are taken to share one."""
+    return table.reindex(columns=["behaviour"])["behaviour"].astype(object).fillna("animate")
 
 
 def timeline(runs: xr.Dataset) -> pd.DataFrame:
@@ -86,18 +139,48 @@ def differential(runs: xr.Dataset, window: int = 500) -> pd.DataFrame:
     )
 
 
-def performance(runs: pd.DataFrame, loss: Loss = "animate_loss") -> pd.Series:
-    """Each run's end performance (1 / loss) over Random's geometric mean on the same behaviour.
+def has_baseline(runs: pd.DataFrame, over: Baseline = RANDOM) -> bool:
+    """Whether the baseline was run at all."""
+    return bool(_in_baseline(runs, over).any())
 
-    Without Random runs, the yardstick is all runs on that behaviour.
+
+def performance(runs: pd.DataFrame, loss: Loss = "animate_loss", *, over: Baseline = RANDOM) -> pd.Series:
+    """Each run's end performance (1 / loss) over the baseline's geometric mean on the same behaviour.
+
+    The baseline is Random unless ``over`` names another. Runs for which it is missing are refused.
     """
-    return _yardstick(runs, loss) / runs[loss]
+    return _yardstick(runs, loss, over) / runs[loss]
+
+
+def performance_estimates(
+    runs: pd.DataFrame,
+    by: Sequence[str],
+    loss: Loss = "animate_loss",
+    *,
+    over: Baseline = RANDOM,
+    better_half: bool = False,
+) -> pd.DataFrame:
+    """The geometric mean of :func:`performance` in each group of ``by``, in which behaviours weigh the same.
+
+    The interval is across seeds. It allows for the baseline's own spread, and for choosing the :func:`best_half`.
+    """
+    groups = runs.groupby(list(by), sort=False, dropna=False).ngroup()
+
+    def log_means(kept: np.ndarray) -> pd.Series:
+        some = best_half(runs[kept], loss) if better_half else runs[kept]
+        logs = np.log(_yardstick(some, loss, over, refuse=kept.all()) / some[loss])
+        cells = logs.groupby([groups[some.index], behaviours(some)]).agg(pd.Series.mean, skipna=False)
+        return cells.groupby(level=0).agg(pd.Series.mean, skipna=False).reindex(groups.unique())
+
+    found = statistics.jackknife(log_means, runs["replicate"])
+    names = runs.loc[~groups.duplicated(), list(by)].reset_index(drop=True)
+    return names.join(pd.DataFrame([asdict(each.map(np.exp)) for each in found]))
 
 
 def skill(runs: pd.DataFrame, loss: Loss = "animate_loss") -> pd.Series:
     """Log end performance, in standard deviations from the mean of the runs on the same behaviour."""
     logs = -runs[loss].map(np.log)
-    peers = logs.groupby(runs["behaviour"])
+    peers = logs.groupby(behaviours(runs))
     return (logs - peers.transform("mean")) / peers.transform("std")
 
 
@@ -108,38 +191,35 @@ def architecture_gaps(table: pd.DataFrame) -> pd.DataFrame:
     return pairs.assign(gap=pairs["joint"] / pairs["per-group"]).reset_index().rename_axis(columns=None)
 
 
-def samples_needed(table: pd.DataFrame, loss: Loss = "animate_loss") -> pd.DataFrame:
-    """Sample complexity: the age at which the mean of four validations first reaches Random's final loss.
+def samples_needed(table: pd.DataFrame, loss: Loss = "animate_loss", *, over: Baseline = RANDOM) -> pd.DataFrame:
+    """Sample complexity: the age at which the mean of four validations first reaches the baseline's final loss.
 
     A run that never gets there has ``reached`` false, and its whole life as ``samples``: a lower bound.
     """
     runs = summary(table)
     smooth = over_time(table, loss).T.rolling(FINAL_VALIDATIONS, min_periods=1).mean().T
-    there = smooth.le(_yardstick(runs, loss), axis=0)
+    there = smooth.le(_yardstick(runs, loss, over), axis=0)
     reached = there.any(axis=1)
     return runs.assign(reached=reached, samples=there.idxmax(axis=1).where(reached, runs["age"]).astype(float))
 
 
 def met_at_birth(table: pd.DataFrame, samples: pd.DataFrame) -> list[str]:
-    """The behaviours on which most runs reach Random's final loss at their first validation, so that all tie."""
-    at_once = (samples["samples"] == table["age"].min()).groupby(samples["behaviour"]).mean()
+    """The behaviours on which most runs reach the baseline's final loss at their first validation, so that all tie."""
+    at_once = (samples["samples"] == table["age"].min()).groupby(behaviours(samples)).mean()
     return at_once.index[at_once > 0.5].tolist()
 
 
 def best_half(runs: pd.DataFrame, loss: Loss = "animate_loss") -> pd.DataFrame:
     """The better half of each cell's seeds, as the paper reports its best five of ten."""
-    cells = runs.groupby(["signal", "behaviour"])[loss]
+    cells = runs[loss].groupby(_cells(runs, label_names(runs)))
     return runs[cells.rank(method="first") <= np.ceil(cells.transform("size") / 2)]
-
-
-def per_seed(runs: pd.DataFrame, values: pd.Series) -> pd.Series:
-    """The mean of ``values`` over each seed's runs, so that an interval is across seeds."""
-    return values.groupby(runs["replicate"]).mean()
 
 
 def paired(runs: pd.DataFrame, column: str, by: str = "signal") -> pd.DataFrame:
     """A column for each level of ``by``, and a row for each room and seed that the levels share."""
-    return runs.pivot(index=["behaviour", "replicate"], columns=by, values=column)
+    _need(runs, [by])
+    shared = [name for name in MATCHED if name in runs and name != by]
+    return runs.pivot(index=[*shared, "replicate"], columns=by, values=column)
 
 
 def life_parts(table: pd.DataFrame, column: str, parts: int = 8) -> pd.DataFrame:
@@ -149,7 +229,30 @@ def life_parts(table: pd.DataFrame, column: str, parts: int = 8) -> pd.DataFrame
     return pd.DataFrame(pieces.mean(2), index=values.index)
 
 
-def _yardstick(runs: pd.DataFrame, loss: Loss) -> pd.Series:
-    random = runs[runs["signal"] == "random"]
-    reference = runs if random.empty else random
-    return runs["behaviour"].map(np.exp(reference[loss].map(np.log).groupby(reference["behaviour"]).mean()))
+def _need(table: pd.DataFrame, names: Sequence[str]) -> None:
+    for name in names:
+        if name not in table:
+            raise unknown_name("label", name, label_names(table))
+
+
+def _cells(runs: pd.DataFrame, names: Sequence[str]) -> pd.Series:
+    """A number for each combination of some labels."""
+    return runs.groupby(list(names), dropna=False).ngroup() if names else pd.Series(0, runs.index)
+
+
+def _in_baseline(runs: pd.DataFrame, over: Baseline) -> pd.Series:
+    return (runs.reindex(columns=list(over)) == list(over.values())).all(axis=1)
+
+
+def _yardstick(runs: pd.DataFrame, loss: Loss, over: Baseline, *, refuse: bool | np.bool_ = True) -> pd.Series:
+    """For each run, the geometric mean loss of the baseline's runs that match it."""
+    matched = [name for name in MATCHED if name in runs and name not in over]
+    cells, chosen = _cells(runs, matched), _in_baseline(runs, over)
+    if refuse and len(alone := runs.loc[~cells.isin(cells[chosen]), matched]):
+        name = "Random" if over == RANDOM else f"The baseline {dict(over)}"
+        where = f" on {', '.join(map(str, alone.iloc[0]))}" if chosen.any() else ""
+        raise ValueError(
+            f"{name} was not run{where}, so nothing can be compared with it. Run it too, or name another baseline as "
+            f"over={{label: value}}. These runs' labels: {', '.join(label_names(runs)) or 'none'}."
+        )
+    return cells.map(np.exp(runs[loss].map(np.log)[chosen].groupby(cells[chosen]).mean()))

@@ -3,14 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from infantlib.statistics import Estimate
+from infantlib.attention.measures import has_baseline
+from infantlib.statistics import Estimate, jackknife
 
 
 def design(runs: pd.DataFrame) -> pd.DataFrame:
     """Indicator columns named as in the published table, which has one for both forms of mimicry.
 
-    The references are Random, the joint model and deterministic reaching, or the first level where those are absent.
+    The references are Random, the joint model, and deterministic reaching or else the first behaviour.
     """
+    if not has_baseline(runs):
+        raise ValueError("Random was not run, and the regression compares every signal with it. Add 'random'.")
 
     def indicators(levels: pd.Series, reference: str) -> pd.DataFrame:
         order = list(dict.fromkeys(levels))
@@ -27,13 +30,11 @@ def design(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def attention_regression(runs: pd.DataFrame, *, log: bool = False) -> dict[str, Estimate]:
-    """Each coefficient, then ``adjusted R2`` and ``runs``. Intervals allow for unequal variances (HC3)."""
-    from statsmodels.regression.linear_model import OLS  # slow to import
-
-    with np.errstate(divide="ignore", invalid="ignore"):  # too few runs leave no residual, and so no interval
-        ratio = runs["attention_ratio"]
-        fit = OLS(np.log(ratio) if log else ratio, design(runs)).fit(cov_type="HC3", use_t=True)
-        bounds, explained = fit.conf_int(), fit.rsquared_adj
-    terms = {name: Estimate(value, *bounds.loc[name], len(runs)) for name, value in fit.params.items()}  # type: ignore[call-arg]
-    totals = {"adjusted R2": explained, "runs": len(runs)}
-    return terms | {name: Estimate(value, np.nan, np.nan, len(runs)) for name, value in totals.items()}
+    """Each least-squares coefficient, with its interval across seeds, then ``adjusted R2`` and ``runs``."""
+    terms, ratio = design(runs), runs["attention_ratio"].to_numpy()
+    x, y = terms.to_numpy(), np.log(ratio) if log else ratio
+    coefficients = jackknife(lambda kept: np.linalg.lstsq(x[kept], y[kept])[0], runs["replicate"])
+    residuals, freedom = y - x @ [each.value for each in coefficients], len(y) - np.linalg.matrix_rank(x)
+    explained = 1 - residuals @ residuals / freedom / y.var(ddof=1) if freedom else np.nan
+    totals = [Estimate(value, np.nan, np.nan, coefficients[0].n) for value in (explained, len(runs))]
+    return dict(zip([*terms.columns, "adjusted R2", "runs"], [*coefficients, *totals], strict=True))

@@ -1,6 +1,7 @@
 """The named experiments on social attention."""
 
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 import pandas as pd
@@ -23,12 +24,8 @@ from infantlib.study import Scale, Study
 Sizes = Mapping[Scale, Mapping[str, Any]]
 
 _OBSERVERS = {"quick": Observer(), "standard": Observer(), "published": PUBLISHED_OBSERVER}
-_PUBLISHED = {
-    "seeds": 10,
-    "steps": PUBLISHED_OBSERVER.steps,
-    "gamma": dict(PUBLISHED_OBSERVER.signals[0])["gamma"],
-    "learning_rate": PUBLISHED_MODEL.learning_rate,
-}
+_PUBLISHED_LIVES = {"seeds": 10, "steps": PUBLISHED_OBSERVER.steps, "learning_rate": PUBLISHED_MODEL.learning_rate}
+_PUBLISHED = _PUBLISHED_LIVES | {"gamma": dict(PUBLISHED_OBSERVER.signals[0])["gamma"]}
 _QUICK_SIDE = {"seeds": 1, "steps": 800, "behaviours": ("reaching deterministic", "mimicry deterministic")}
 
 
@@ -57,17 +54,13 @@ class _InRooms(Study):
         return behaviours
 
 
-class Lives(_InRooms):
+class _Observing(_InRooms):
     """Base of the studies in which observers choose where to look. Its sizes are a side study's."""
 
-    sizes: ClassVar[Sizes] = {"quick": _QUICK_SIDE, "published": _PUBLISHED}
+    sizes: ClassVar[Sizes] = {"quick": _QUICK_SIDE, "published": _PUBLISHED_LIVES}
 
-    signals: tuple[str | Signal, ...] = setting(
-        tuple(SIGNALS), "Curiosity signals: names, or your own objects.", "paper", min_length=1
-    )
     seeds: int = setting(2, "Runs for each signal and behaviour.", ge=1, le=1000)
     steps: int = setting(12_000, "Length of a life, in steps.", ge=1)
-    gamma: float = setting(0.998, "γ-Progress's share of the old weights kept at each update.", ge=0, le=1)
     learning_rate: float = setting(2e-3, "Adam's rate for the world model.", ge=0)
     backend: Literal["batched", "sb3"] = setting(
         "batched", "Our controller, or Stable-Baselines3's, one run at a time."
@@ -76,11 +69,8 @@ class Lives(_InRooms):
     def observer(self, signal: str | Signal, room: Room, architecture: Architecture = "per-group") -> Observer:
         """This scale's observer, with the study's settings."""
         base = _OBSERVERS[self.scale]
-        if isinstance(signal, str):
-            gamma = base.signals[0].replace(gamma=self.gamma)
-            signal = gamma if signal == gamma.name else SIGNALS[signal]
         model = base.model.replace(learning_rate=self.learning_rate, architecture=architecture)
-        return base.replace(room=room, signals=(signal,), model=model, steps=self.steps)
+        return base.replace(room=room, signals=(self._signal(signal),), model=model, steps=self.steps)
 
     def cohort(self, observer: Observer, **labels: str | float) -> Cohort[Observer]:
         """A cell of the design. Cells with the same behaviour share each seed's room and first weights."""
@@ -88,13 +78,9 @@ class Lives(_InRooms):
         labels = {"signal": observer.signals[0].name, "behaviour": behaviour, **labels}
         return Cohort(observer, self.seeds, labels, family=behaviour)
 
-    def observers(self, room: str = "mixture", architecture: Architecture = "per-group") -> list[Observer]:
-        """One for each signal and behaviour."""
-        rooms = list(map(Room.mixture if room == "mixture" else Room.noisy, self.animate()))
-        return [self.observer(signal, each, architecture) for signal in self.signals for each in rooms]
-
     def cohorts(self) -> list[Cohort[Observer]]:
-        return [self.cohort(observer) for observer in self.observers()]
+        """Every cell of the design."""
+        raise NotImplementedError
 
     def live(self, cohorts: Sequence[Cohort[Observer]]) -> xr.Dataset:
         if self.backend == "batched":
@@ -109,11 +95,8 @@ class Lives(_InRooms):
     def measures(self) -> pd.DataFrame:
         return timeline(self.run())
 
-    @field_validator("signals")
-    @classmethod
-    def _known_signals(cls, signals: tuple) -> tuple:
-        _check_names("signal", signals, list(SIGNALS))
-        return signals
+    def _signal(self, signal: str | Signal) -> Signal:
+        return SIGNALS[signal] if isinstance(signal, str) else signal
 
     @model_validator(mode="after")
     def _can_be_lived(self) -> Self:
@@ -122,6 +105,44 @@ class Lives(_InRooms):
             raise ValueError(f"steps = {self.steps}. Allowed: at least {2 * every}, for two validations.")
         for behaviour in self.animate():
             Room.mixture(behaviour)
+        return self
+
+
+class Lives(_Observing):
+    """Base of the studies that compare curiosity signals."""
+
+    sizes: ClassVar[Sizes] = {"quick": _QUICK_SIDE, "published": _PUBLISHED}
+
+    signals: tuple[str | Signal, ...] = setting(
+        tuple(SIGNALS), "Curiosity signals: names, or your own objects.", "paper", min_length=1
+    )
+    gamma: float = setting(0.998, "γ-Progress's share of the old weights kept at each update.", ge=0, le=1)
+
+    def observers(self, room: str = "mixture", architecture: Architecture = "per-group") -> list[Observer]:
+        """One for each signal and behaviour."""
+        rooms = list(map(Room.mixture if room == "mixture" else Room.noisy, self.animate()))
+        return [self.observer(signal, each, architecture) for signal in self.signals for each in rooms]
+
+    def cohorts(self) -> list[Cohort[Observer]]:
+        return [self.cohort(observer) for observer in self.observers()]
+
+    def _signal(self, signal: str | Signal) -> Signal:
+        own = _OBSERVERS[self.scale].signals[0]
+        return own.replace(gamma=self.gamma) if signal == own.name else super()._signal(signal)
+
+    @field_validator("signals")
+    @classmethod
+    def _known_signals(cls, signals: tuple) -> tuple:
+        _check_names("signal", signals, list(SIGNALS))
+        return signals
+
+    @model_validator(mode="after")
+    def _gamma_is_used(self) -> Self:
+        if "gamma-progress" not in self.signals and self.gamma != self.default("gamma"):
+            raise ValueError(
+                f"gamma = {self.gamma} would change nothing in {self.name}, since the name 'gamma-progress' is not "
+                "among its signals. Add that, or leave gamma out."
+            )
         return self
 
 
@@ -154,9 +175,11 @@ class NoiseRoom(Lives):
 
     name = "noise_room"
 
+    def cohorts(self) -> list[Cohort[Observer]]:
+        return [self.cohort(each, room=room) for room in ("mixture", "noise") for each in self.observers(room)]
+
     def run(self) -> xr.Dataset:
-        rooms = [[self.cohort(each, room=room) for each in self.observers(room)] for room in ("mixture", "noise")]
-        return _join([self.live(cohorts) for cohorts in rooms])
+        return _join([self.live(list(own)) for _, own in groupby(self.cohorts(), lambda each: each.labels["room"])])
 
 
 class JointAgents(Lives):
@@ -169,7 +192,7 @@ class JointAgents(Lives):
         return [self.cohort(each, architecture=kind) for kind in kinds for each in self.observers("mixture", kind)]
 
 
-class GammaSweep(Lives):
+class GammaSweep(_Observing):
     """γ-Progress with old models that lag by a few updates or by thousands."""
 
     name = "gamma_sweep"
@@ -199,27 +222,45 @@ class Sensitivity(Lives):
 
     changes: tuple[str, ...] = setting(variants.NAMES, "The changes to try, by name.")
 
+    def cohorts(self) -> list[Cohort[Observer]]:
+        default = [self.cohort(each, variant="default") for each in self.observers()]
+        return default + [self.cohort(varied, variant=name) for name, _, varied in self._varied()]
+
     def run(self) -> xr.Dataset:
-        observers = self.observers()
-        default = [self.cohort(each, variant="default") for each in observers]
-        varied = [
-            self.cohort(vary(each), variant=name)
-            for each in observers
+        # The default runs go alone, so that they are the very chunks that the other side studies use. Example
+        # predictions are as long as the window, so each length runs apart.
+        batches: dict[int, list[Cohort[Observer]]] = {}
+        for cohort in self.cohorts():
+            window = cohort.settings.model.steps_in + cohort.settings.model.steps_out
+            batches.setdefault(0 if cohort.labels["variant"] == "default" else window, []).append(cohort)
+        return _join([self.live(cohorts).drop_dims("window_step") for cohorts in batches.values()])
+
+    def _varied(self) -> list[tuple[str, Observer, Observer]]:
+        """Each change's name, with each observer that it is tried on, before and after."""
+        return [
+            (name, each, vary(each))
+            for each in self.observers()
             if each.is_curious
             for name, vary in variants.variants_of(each.signals[0].name).items()
             if name in self.changes
         ]
-        # The default runs go alone, so that they are the very chunks that the other side studies use.
-        batches: dict[int, list[Cohort[Observer]]] = {0: default}
-        for cohort in varied:  # example predictions are as long as the window, so each length runs apart
-            batches.setdefault(cohort.settings.model.steps_in + cohort.settings.model.steps_out, []).append(cohort)
-        return _join([self.live(cohorts).drop_dims("window_step") for cohorts in batches.values()])
 
     @field_validator("changes")
     @classmethod
     def _known_changes(cls, changes: tuple[str, ...]) -> tuple[str, ...]:
         _check_names("change", changes, variants.NAMES)
         return changes
+
+    @model_validator(mode="after")
+    def _changes_are_felt(self) -> Self:
+        if self.changes != self.default("changes"):  # the default is all that apply
+            felt = {name for name, before, after in self._varied() if before != after}
+            if idle := [name for name in self.changes if name not in felt]:
+                raise ValueError(
+                    f"changes: {idle[0]!r} would change nothing with these signals, behaviours and settings. "
+                    "Leave it out, or add the signal or behaviour that it is for."
+                )
+        return self
 
 
 class Architectures(_InRooms):

@@ -116,7 +116,7 @@ def effects(table: pd.DataFrame) -> Chart:
     """Each arm's effect on the flagged learners, for each starting age and over all."""
     own = trial_report.final_gains(table).query("flagged").sort_values("start")
     own = own.assign(ratio=np.exp(own["final_gain"]), start=own["start"].map("{:,}".format))
-    data = marks.estimates(pd.concat([own, own.assign(start="All")]), ["arm", "start"], "ratio", log=True)
+    data = statistics.estimates(pd.concat([own, own.assign(start="All")]), ["arm", "start"], "ratio", log=True)
     starts, losses = list(data["start"].unique()), trial_report.flagged_losses(table)
     ceiling = effect(losses[REFERENCE], losses[CONTROL]).value
     figure, axes = style.subplots(figsize=(style.WIDTH, 3.6))
@@ -138,7 +138,7 @@ def course(table: pd.DataFrame) -> Chart:
     """Gaze and performance of the flagged learners over their untreated twins', a column for each starting age."""
     own = trial_report.gains(table).query("flagged")
     own, keys = own.assign(ratio=np.exp(own["gain"])), ["start", "stop", "arm", "age"]
-    looking, ratio = marks.estimates(own, keys, "looking"), marks.estimates(own, keys, "ratio", log=True)
+    looking, ratio = statistics.estimates(own, keys, "looking"), statistics.estimates(own, keys, "ratio", log=True)
     size = {"figsize": (style.WIDTH, 4.6), "sharex": True, "sharey": "row", "squeeze": False}
     figure, grid = style.subplots(2, own["start"].nunique(), **size)
     for row, data, null in zip(grid, (looking, ratio), (0, 1), strict=True):

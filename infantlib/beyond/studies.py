@@ -1,5 +1,6 @@
 """The named experiments beyond the papers. The search and the trial use the small observer at every scale."""
 
+import math
 from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, Self
 
@@ -203,6 +204,16 @@ class Intervention(Varied):
         if min(self.starts) < self.flag_age or len(np.unique(self.starts)) < len(self.starts):
             raise ValueError(f"starts = {self.starts}. Allowed: distinct ages, from flag_age = {self.flag_age} on.")
         self._check_outcome_follows("the latest help", max(self.starts) + self.help_steps)
+        others = self.learners - math.ceil(trial.FLAGGED_SHARE * self.learners)
+        if (
+            self.unflagged != self.default("unflagged")
+            and others < self.unflagged
+            and others <= self.default("unflagged")
+        ):
+            raise ValueError(
+                f"unflagged = {self.unflagged} would change nothing, since all {others} unflagged learners already "
+                "take part. Add learners, or leave it out."
+            )
         return self
 
 

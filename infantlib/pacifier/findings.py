@@ -222,7 +222,9 @@ def slowness(ssl: pd.DataFrame, rl: pd.DataFrame, column: str) -> Estimate:
 
 
 def rl_is_slower(ssl: pd.DataFrame, rl: pd.DataFrame) -> Finding:
-    return under({f"in {unit}": above(slowness(ssl, rl, f"{unit}_to_settle"), 1) for unit in ("updates", "steps")})
+    return under(
+        {f"in {unit}": above(slowness(ssl, rl, f"{unit}_to_settle"), 1, ratio=True) for unit in ("updates", "steps")}
+    )
 
 
 def _separation(table: pd.DataFrame, rng: np.random.Generator, resamples: int = 2000) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Measures, diagnosis and claims, on made-up timelines whose answers are known."""
 
+from dataclasses import astuple
 from itertools import product
 
 import numpy as np
@@ -8,17 +9,19 @@ import pytest
 import xarray as xr
 
 from infantlib.attention import claims, diagnosis, gaze, measures, reference, regression
-from infantlib.attention.behaviours import STIMULI
+from infantlib.attention.behaviours import ANIMATE, STIMULI
+from infantlib.attention.figures import learning, side_studies
+from infantlib.statistics import geometric_mean, mean
 
 AGES = 2000 * np.arange(1, 17)
 BEHAVIOURS = ("reaching deterministic", "chasing stochastic")
 BUMP = np.interp(AGES, [2000, 8000, 20_000, 32_000], [0.3, 0.7, 0.7, 0.3])
 
 
-def timeline(labels, describe, seeds=10):
+def timeline(labels, describe, seeds=10, behaviours=BEHAVIOURS):
     """``describe(random, replicate, **label)`` gives a run's four shares and its loss, as numbers or over ``AGES``."""
     random, runs = np.random.default_rng(0), []
-    for agent, (label, behaviour, replicate) in enumerate(product(labels, BEHAVIOURS, range(seeds))):
+    for agent, (label, behaviour, replicate) in enumerate(product(labels, behaviours, range(seeds))):
         *shares, loss = describe(random, replicate, **label)
         columns = {
             name: share * random.uniform(0.97, 1.03, len(AGES)) for name, share in zip(STIMULI, shares, strict=True)
@@ -144,8 +147,8 @@ SPOILED = {
 @pytest.mark.parametrize("id", SPOILED)
 def test_a_verdict_follows_its_effect(population, id):
     test = claims.BY_ID[id].test
-    if id == "A11":  # "under 5%" needs more runs
-        population = timeline([{"signal": s} for s in ("delta-progress", "adversarial")], as_the_paper_says, seeds=40)
+    if id == "A11":  # "under 5%" needs more seeds
+        population = timeline([{"signal": s} for s in ("delta-progress", "adversarial")], as_the_paper_says, seeds=80)
     assert test(population).verdict in SUPPORTED
     assert test(SPOILED[id](population)).verdict not in SUPPORTED
 
@@ -162,7 +165,7 @@ def test_a_missing_signal_or_few_seeds_are_inconclusive(population):
     assert claims.BY_ID["A2"].test(population.query("replicate < 3")).verdict == "inconclusive"
 
 
-@pytest.mark.parametrize(("gap", "verdict"), [(9, "holds"), (1.2, "direction only"), (0.5, "fails")])
+@pytest.mark.parametrize(("gap", "verdict"), [(9, "holds"), (4, "holds"), (1.2, "direction only"), (0.5, "fails")])
 def test_the_architecture_verdict(gap, verdict):
     rows = [
         {
@@ -201,3 +204,62 @@ def test_the_regression_and_its_verdict(handicap, verdict):
     assert {name: terms[name].value for name in expected} == pytest.approx(expected, abs=0.03)
     assert set(terms) <= set(reference.by_series("regression").index)
     assert claims.BY_ID["A17"].test(table).verdict == verdict
+    fits = [regression.attention_regression(own) for _, own in measures.summary(table).groupby("replicate")]
+    across_seeds = mean([fit[claims.GAMMA].value for fit in fits])
+    assert astuple(terms[claims.GAMMA]) == pytest.approx(astuple(across_seeds))
+    with pytest.raises(ValueError, match="Random was not run"):
+        regression.attention_regression(measures.summary(table.query("signal != 'random'")))
+
+
+@pytest.mark.parametrize("claim", claims.CLAIMS, ids=lambda claim: claim.id)
+def test_many_behaviours_do_not_stand_in_for_seeds(claim):
+    kinds = {"A5": {"architecture": ("joint", "per-group")}, "A12": {"gamma": (0.5, 0.999)}}
+    ((name, levels),) = (kinds | {"A17": kinds["A5"]}).get(claim.id, {"arm": ("only",)}).items()
+    signals = (claims.GAMMA, *claims.BASELINES)[: 1 if claim.id in kinds else None]
+    table = timeline(
+        [{"signal": signal, name: level} for signal in signals for level in levels],
+        lambda random, replicate, signal, **_: as_the_paper_says(random, replicate, signal),
+        seeds=2,
+        behaviours=ANIMATE,
+    )
+    finding = claim.test(table.assign(condition="main", check=table["age"]))
+    assert (finding.verdict, finding.ours.n) == ("inconclusive", 2)
+    assert np.isnan(finding.ours.low)
+
+
+def test_nothing_is_over_randoms_without_random(population):
+    without = population.query("signal != 'random'")
+    for compare in (
+        lambda table: measures.performance(measures.summary(table)),
+        measures.samples_needed,
+        learning.performance_table,
+        lambda table: side_studies.equal_search(table.assign(variant="default")),
+    ):
+        with pytest.raises(ValueError, match="Random was not run, so"):
+            compare(without)
+        with pytest.raises(ValueError, match="Random was not run on chasing stochastic"):
+            compare(population.query("signal != 'random' or behaviour != 'chasing stochastic'"))
+    chart = learning.end_performance(without)
+    assert chart.figure.get_supxlabel() == "End performance (1 / loss)"
+    assert chart.data["published"].isna().all()
+    assert chart.data["value"][0] == pytest.approx(1 / 0.15, rel=0.1)
+
+
+def test_performance_is_over_randoms_in_the_same_room(population):
+    runs = measures.summary(population).assign(room="mixture")
+    both = pd.concat([runs, runs.assign(room="noise", animate_loss=3 * runs["animate_loss"])], ignore_index=True)
+    np.testing.assert_allclose(measures.performance(both), np.tile(measures.performance(runs), 2))
+
+
+def test_performance_has_one_interval_and_the_better_half_weighs_behaviours_evenly(population):
+    table = population.replace({"behaviour": {"chasing stochastic": "reaching stochastic"}})
+    easy = (table["behaviour"] == "reaching stochastic") & (table["signal"] == claims.GAMMA)
+    table.loc[easy, "animate_loss"] /= 9
+    runs = measures.summary(table)
+    losses, row = measures.paired(runs, "animate_loss"), learning.performance_table(table).loc["reaching", claims.GAMMA]
+    twins = geometric_mean(losses["random"] / losses[claims.GAMMA], losses.index.get_level_values("replicate"))
+    assert astuple(row["All seeds"]) == pytest.approx(astuple(twins))
+    best = runs.groupby(["signal", "behaviour"])["animate_loss"].agg(lambda x: np.log(x.nsmallest(5)).mean())
+    better = row["Better half of seeds"]
+    assert better.value == pytest.approx(np.exp((best["random"] - best[claims.GAMMA]).mean()))
+    assert 1 < better.high / better.low < 1.2

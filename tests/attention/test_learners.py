@@ -207,4 +207,8 @@ def test_rnd_equals_a_plain_version():
 
 
 def test_random_has_no_reward():
-    assert reward(staring_mind(Random())[0]) == 0
+    mind, state = staring_mind(Random())
+    predict_always(mind.model, mind.model.weights, 0.3, 0.4)  # an error, which a curious signal would reward
+    windows = mind.experience.windows(mind.experience.latest(8))
+    assert Adversarial().score(state, windows).min() > 0
+    torch.testing.assert_close(Random().score(state, windows), torch.zeros(1, 8), rtol=0, atol=0)

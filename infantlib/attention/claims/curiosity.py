@@ -25,7 +25,7 @@ from infantlib.statistics import Estimate
 
 
 def _share_of_runs(runs: pd.DataFrame, *styles: str) -> Estimate:
-    return statistics.proportion(runs["style"].isin(styles))
+    return statistics.proportion(runs["style"].isin(styles), runs["replicate"])
 
 
 @claim(
@@ -47,7 +47,7 @@ def _best_everywhere(table: pd.DataFrame) -> Finding:
             for other in BASELINES:
                 size = theirs.get(str(behaviour).split()[0]) if other == "random" and behaviour in ANIMATE else None
                 lead = statistics.geometric_mean(losses[other] / losses[GAMMA])
-                parts[f"over {style.label(other)} on {behaviour}"] = above(lead, 1, published=size)
+                parts[f"over {style.label(other)} on {behaviour}"] = above(lead, 1, published=size, ratio=True)
         return every(closest_first(parts))
 
     return on_both_losses(test)
@@ -72,7 +72,9 @@ def _fewest_samples(table: pd.DataFrame) -> Finding:
             for other in BASELINES:
                 if not (behaviour == "chasing stochastic" and other in ("rnd", "delta-progress")):
                     ratio = statistics.geometric_mean(steps[other] / steps[GAMMA])
-                    finding = Finding(ratio, "inconclusive") if behaviour in met_at_birth else above(ratio, 1)
+                    finding = (
+                        Finding(ratio, "inconclusive") if behaviour in met_at_birth else above(ratio, 1, ratio=True)
+                    )
                     parts[f"{style.label(other)} on {behaviour}"] = finding
         return every(closest_first(parts))
 
@@ -93,7 +95,10 @@ def _most_attention(table: pd.DataFrame) -> Finding:
     theirs = reference.by_series("3d")
     parts = {
         f"over {style.label(other)}": above(
-            statistics.mean(logs[GAMMA] - logs[other]).map(np.exp), 1, published=theirs[GAMMA] / theirs[other]
+            statistics.mean(logs[GAMMA] - logs[other]).map(np.exp),
+            1,
+            published=theirs[GAMMA] / theirs[other],
+            ratio=True,
         )
         for other in BASELINES
     }
@@ -196,7 +201,11 @@ def _gamma_matters(table: pd.DataFrame) -> Finding:
 )
 def _attention_pays(table: pd.DataFrame) -> Finding:
     runs = summary(table)
-    return on_both_losses(lambda loss: above(statistics.correlation(runs["animate"], measures.skill(runs, loss)), 0.5))
+
+    def test(loss: Loss) -> Finding:
+        return above(statistics.correlation(runs["animate"], measures.skill(runs, loss), runs["replicate"]), 0.5)
+
+    return on_both_losses(test)
 
 
 CLAIMS = (

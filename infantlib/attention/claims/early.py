@@ -80,9 +80,9 @@ def _identifies_signal(table: pd.DataFrame) -> Finding:
 )
 def _signal_not_architecture(table: pd.DataFrame) -> Finding:
     runs = summary(table)
-    ratios = paired(runs[runs["architecture"] == "joint"], "attention_ratio")
+    ratios = paired(runs[runs["architecture"] == "joint"], "attention_ratio").groupby("replicate").mean()
     shares = runs.pivot(index=["behaviour", "replicate"], columns=["architecture", "signal"], values="animate")
-    change = pd.DataFrame(shares["per-group"] - shares["joint"])
+    change = pd.DataFrame(shares["per-group"] - shares["joint"]).groupby("replicate").mean()
     overall, alone = (negligible(statistics.mean(x), SHARE_MARGIN) for x in (change.mean(axis=1), change[GAMMA]))
     signal = above(
         statistics.mean(ratios[GAMMA] - ratios["random"]), published=reference.by_series("regression")[GAMMA]

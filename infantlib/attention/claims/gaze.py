@@ -7,7 +7,6 @@ import pandas as pd
 from infantlib import statistics
 from infantlib.attention import measures, reference
 from infantlib.attention.claims.rules import GAMMA, SHARE_MARGIN, claim, closest_first, every, runs_of
-from infantlib.attention.measures import per_seed
 from infantlib.attention.studies import Architectures
 from infantlib.claims import Finding, above
 
@@ -23,7 +22,8 @@ from infantlib.claims import Finding, above
 def _learns(table: pd.DataFrame) -> Finding:
     runs = runs_of(table, GAMMA)
     gain = runs[["stays_put_loss", "keeps_velocity_loss"]].min(axis=1) / runs["animate_loss"]
-    parts = {str(name): above(statistics.geometric_mean(each), 1) for name, each in gain.groupby(runs["behaviour"])}
+    gains = statistics.estimates(runs.assign(gain=gain), ["behaviour"], "gain", log=True)
+    parts = {str(name): above(x, 1, ratio=True) for name, x in statistics.as_estimates(gains, "behaviour").items()}
     return every(closest_first(parts))
 
 
@@ -56,7 +56,9 @@ def _human_order(table: pd.DataFrame) -> Finding:
     runs = runs_of(table, GAMMA)
     shares, order = measures.on_any_stimulus(runs), reference.gaze_shares("human")["value"].sort_values().index
     gaps = {
-        f"{more} minus {less}": above(statistics.mean(per_seed(runs, shares[more] - shares[less])), margin=SHARE_MARGIN)
+        f"{more} minus {less}": above(
+            statistics.mean(shares[more] - shares[less], runs["replicate"]), margin=SHARE_MARGIN
+        )
         for less, more in pairwise(order)
     }
     return every(closest_first(gaps))
@@ -74,7 +76,9 @@ def _bump(table: pd.DataFrame) -> Finding:
     runs, eighths = runs_of(table, GAMMA), measures.life_parts(table[table["signal"] == GAMMA], "animate")
     middle = eighths[[2, 3, 4]].mean(axis=1)
     changes = {"the fall": middle - eighths[7], "the rise": middle - eighths[0]}
-    return every({name: above(statistics.mean(per_seed(runs, x)), margin=SHARE_MARGIN) for name, x in changes.items()})
+    return every(
+        {name: above(statistics.mean(x, runs["replicate"]), margin=SHARE_MARGIN) for name, x in changes.items()}
+    )
 
 
 @claim(
@@ -88,9 +92,9 @@ def _bump(table: pd.DataFrame) -> Finding:
     needs=(),
 )
 def _per_group_wins(table: pd.DataFrame) -> Finding:
-    gaps = measures.architecture_gaps(table)
+    gaps = measures.architecture_gaps(table).query("condition == 'main'")
     theirs = statistics.geometric_mean(reference.architecture_gap()).value
-    return above(statistics.geometric_mean(gaps.loc[gaps["condition"] == "main", "gap"]), 1, published=theirs)
+    return above(statistics.geometric_mean(gaps["gap"], gaps["replicate"]), 1, published=theirs, ratio=True)
 
 
 CLAIMS = (_learns, _looks_at_animate, _human_order, _bump, _per_group_wins)

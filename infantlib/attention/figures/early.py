@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from infantlib import style
 from infantlib.attention import diagnosis, measures, reference
 from infantlib.attention.figures import marks
-from infantlib.attention.figures.marks import estimates
+from infantlib.statistics import estimates
 from infantlib.style import Chart
 
 COLOURS = {"ATT": style.colour("animate"), "PERF": style.colour("disagreement")}
@@ -58,17 +58,17 @@ def accuracy_by_age(scores: pd.DataFrame, life: int) -> Chart:
     return Chart(figure, pd.concat([data.assign(source="ours"), printed.assign(source="published, age rescaled")]))
 
 
-def age_slider(table: pd.DataFrame, scores: pd.DataFrame) -> Chart:
+def age_slider(table: pd.DataFrame, scores: pd.DataFrame, *, by: str | None = None) -> Chart:
     """What each predictor knows at each diagnostic age, against what it has to predict."""
-    runs, at = measures.summary(table), scores["age"].unique().tolist()
+    (runs, by), at = measures.grouped(measures.summary(table), by), scores["age"].unique().tolist()
     runs["final_skill"] = measures.skill(runs)
-    colours, parts, steps = style.palette(runs["signal"]), [], []
+    colours, parts, steps = style.palette(runs[by]), [], []
     figure = go.Figure()
     for age in at:
         early = measures.summary(table[table["age"] <= age])
-        now = runs[["signal", "final_skill"]].assign(age=age, animate=early["animate"], skill=measures.skill(early))
+        now = runs[[by, "final_skill"]].assign(age=age, animate=early["animate"], skill=measures.skill(early))
         parts.append(now.round(3))
-        for signal, own in parts[-1].groupby("signal", sort=False):
+        for signal, own in parts[-1].groupby(by, sort=False):
             for column, axis in (("animate", ""), ("skill", "2")):
                 figure.add_scatter(
                     x=own[column].tolist(),

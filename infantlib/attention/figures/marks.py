@@ -1,7 +1,6 @@
-"""Estimates as tidy tables, and the few ways in which the figures draw them."""
+"""The few ways in which the figures draw estimates."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,32 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from infantlib import statistics, style
-from infantlib.statistics import Estimate
+from infantlib import style
 
 AGE = "Age (thousands of steps)"
 LOSS = "Loss (quadrant half-widths)"
-
-
-def estimates(
-    table: pd.DataFrame, by: Sequence[str], column: str, *, log: bool = False, across: str | None = None
-) -> pd.DataFrame:
-    """``value``, ``low``, ``high`` and ``n`` for each group. With ``log``, the mean is geometric.
-
-    The interval is across rows, or across the levels of ``across`` once the rows within each are averaged.
-    """
-    values = table[[*by, *([across] if across else [])]].assign(x=np.log(table[column]) if log else table[column])
-    if across:
-        values = values.groupby([*by, across], sort=False, as_index=False).mean()
-    back: Callable[[float], float] = np.exp if log else float
-    groups = values.groupby(list(by), sort=False)["x"]
-    return pd.DataFrame([dict(zip(by, key, strict=True)) | asdict(statistics.mean(x).map(back)) for key, x in groups])
-
-
-def as_estimates(table: pd.DataFrame, index: str | list[str]) -> pd.Series:
-    """The rows of :func:`estimates` as objects, for a sentence or a table."""
-    table = table.set_index(index)
-    return pd.Series([Estimate(*row) for row in table[["value", "low", "high", "n"]].to_numpy().tolist()], table.index)
 
 
 def points(axes: Axes, at: Any, rows: pd.DataFrame, colour: Any, *, sideways: bool = False, **options: Any) -> None:
@@ -46,21 +23,23 @@ def points(axes: Axes, at: Any, rows: pd.DataFrame, colour: Any, *, sideways: bo
     axes.errorbar(x, y, color=colour, zorder=3, **options)
 
 
-def by_signal(axes: Axes, rows: pd.DataFrame, runs: pd.DataFrame | None = None, column: str = "") -> list[str]:
-    """A line for each signal, top to bottom: its estimate, over a faint dot for each run. Returns the signals."""
-    signals = rows["signal"].tolist()
-    for place, (signal, colour) in enumerate(style.palette(signals).items()):
-        if runs is not None:
-            own = runs.loc[runs["signal"] == signal, column]
-            axes.plot(own, place + np.linspace(-0.3, 0.3, len(own)), ".", color=colour, alpha=0.3, markersize=3)
-        points(axes, [place], rows.iloc[[place]], colour, sideways=True)
-    axes.set_yticks(range(len(signals)), map(style.label, signals))
-    axes.set_ylim(len(signals) - 0.4, -0.6)
-    return signals
+def by_group(
+    axes: Axes, rows: pd.DataFrame, runs: pd.DataFrame, column: str, by: str, order: Iterable | None = None
+) -> None:
+    """A line for each level of ``by``, top to bottom: its estimate, over a faint dot for each run."""
+    colours = style.palette(runs[by] if order is None else order)
+    for place, (name, colour) in enumerate(colours.items()):
+        own = runs.loc[runs[by] == name, column]
+        axes.plot(own, place + np.linspace(-0.3, 0.3, len(own)), ".", color=colour, alpha=0.3, markersize=3)
+        row = rows[rows[by] == name]
+        points(axes, [place] * len(row), row, colour, sideways=True)
+    axes.set_yticks(range(len(colours)), map(style.label, colours))
+    axes.set_ylim(len(colours) - 0.4, -0.6)
 
 
 def published(axes: Axes, x: Any, y: Any) -> None:
-    axes.plot(x, y, "D", color=style.colour("published"), mfc="none", markersize=5, zorder=4, label="Published")
+    if pd.notna(x).any():
+        axes.plot(x, y, "D", color=style.colour("published"), mfc="none", markersize=5, zorder=4, label="Published")
 
 
 def band(axes: Axes, rows: pd.DataFrame, colour: str, *, linewidth: float = 1.3, **options: Any) -> None:

@@ -7,7 +7,8 @@ from infantlib import style
 from infantlib.attention import measures, reference, variants
 from infantlib.attention.figures import marks
 from infantlib.attention.figures.gaze import CHANCE
-from infantlib.attention.figures.marks import as_estimates, estimates
+from infantlib.attention.figures.learning import performance_by
+from infantlib.statistics import as_estimates, estimates
 from infantlib.style import Chart
 
 _SHARE = "Share of life on the animate agent"
@@ -16,7 +17,7 @@ _ARCHITECTURES = {"per-group": style.colour("ours"), "joint": style.colour("adve
 
 def gamma_sweep(table: pd.DataFrame) -> Chart:
     """Gaze against the old model's lag, which is 1 / (1 − γ) updates."""
-    long = measures.summary(table).melt("gamma", ["animate", "noise"], var_name="stimulus")
+    long = measures.summary(table).melt(["gamma", "replicate"], ["animate", "noise"], var_name="stimulus")
     data = estimates(long, ["stimulus", "gamma"], "value").sort_values("gamma")
     figure, axes = style.subplots(figsize=(style.WIDTH, 2.9))
     for stimulus, rows in data.groupby("stimulus"):
@@ -31,33 +32,28 @@ def gamma_sweep(table: pd.DataFrame) -> Chart:
 
 
 def two_rooms(table: pd.DataFrame) -> Chart:
-    """Attention and performance in the mixture room and in the noise room."""
+    """Attention and performance in the mixture room and in the noise room. Without Random, performance is 1 / loss."""
     runs = measures.summary(table)
-    runs["performance"] = pd.concat([measures.performance(own) for _, own in runs.groupby("room")])
+    over = measures.RANDOM if measures.has_baseline(runs) else None
+    runs, performance, title = performance_by(runs, ["room", "signal"], "animate_loss", over)
+    columns = {"animate": estimates(runs, ["room", "signal"], "animate"), "performance": performance}
     figure, grid = style.subplots(2, 2, figsize=(style.WIDTH, 4.4), sharex="col", sharey=True)
-    parts = []
     for panels, (room, own) in zip(grid, runs.groupby("room"), strict=True):
-        for axes, column in zip(panels, ("animate", "performance"), strict=True):
-            rows = estimates(own, ["signal"], column, log=column == "performance")
-            marks.by_signal(axes, rows, own, column)
-            axes.axvline(CHANCE if column == "animate" else 1, color="0.4", linestyle=":")
-            parts.append(rows.assign(room=room, measure=column))
+        for axes, (column, rows) in zip(panels, columns.items(), strict=True):
+            marks.by_group(axes, rows[rows["room"] == room], own, column, "signal")
+        panels[0].axvline(CHANCE, color="0.4", linestyle=":")
+        if over:
+            panels[1].axvline(1, color="0.4", linestyle=":")
         panels[0].set_ylabel(f"{str(room).capitalize()} room")
     grid[1, 0].set(xlabel=_SHARE, xlim=(0, 1))
-    grid[1, 1].set_xlabel("End performance over Random's")
+    grid[1, 1].set_xlabel(title)
     marks.logarithmic(grid[1, 1], "x", runs["performance"])
-    return Chart(figure, pd.concat(parts))
-
-
-def _varied(table: pd.DataFrame) -> pd.DataFrame:
-    """The curious runs. Performance is over Random's under the default settings."""
-    runs = measures.summary(table)
-    return runs.assign(performance=measures.performance(runs))[runs["signal"] != "random"]
+    return Chart(figure, pd.concat(columns, names=["measure"]).reset_index("measure"))
 
 
 def sensitivity(table: pd.DataFrame) -> Chart:
     """Each signal's animate share under each change."""
-    data = estimates(_varied(table), ["variant", "signal"], "animate")
+    data = estimates(measures.summary(table).query("signal != 'random'"), ["variant", "signal"], "animate")
     names = [name for name in ("default", *variants.NAMES) if name in set(data["variant"])]
     figure, axes = style.subplots(figsize=(style.WIDTH, 1.4 + 0.25 * len(names)))
     colours = style.palette(data["signal"])
@@ -74,22 +70,22 @@ def sensitivity(table: pd.DataFrame) -> Chart:
 
 
 def equal_search(table: pd.DataFrame) -> pd.DataFrame:
-    """Each signal's best setting, chosen by performance on even seeds and scored on odd ones."""
-    runs = _varied(table)
+    """Each signal's best setting, chosen on even seeds and scored on odd ones, over Random's under the defaults."""
+    runs, cell = measures.summary(table), ["signal", "variant"]
     runs = runs[~runs["variant"].isin(list(variants.FURTHER))]
     choosing, scoring = (runs[runs["replicate"] % 2 == parity] for parity in (0, 1))
-    if scoring.empty:
+    tried = measures.performance_estimates(choosing, cell).query("signal != 'random'")
+    if scoring.empty or tried.empty:
         return pd.DataFrame()
-    tried = estimates(choosing, ["signal", "variant"], "performance", log=True)
-    best = tried.loc[tried.groupby("signal", sort=False)["value"].idxmax(), ["signal", "variant"]]
-    chosen, default = scoring.merge(best), scoring[scoring["variant"] == "default"]
+    best = tried.loc[tried.groupby("signal", sort=False)["value"].idxmax(), cell]
+    scored = measures.performance_estimates(scoring, cell)
     return pd.DataFrame(
         {
             "Settings tried": tried.groupby("signal", sort=False).size(),
             "Best": best.set_index("signal")["variant"],
-            "Its animate share": as_estimates(estimates(chosen, ["signal"], "animate"), "signal"),
-            "Its performance": as_estimates(estimates(chosen, ["signal"], "performance", log=True), "signal"),
-            "Default's performance": as_estimates(estimates(default, ["signal"], "performance", log=True), "signal"),
+            "Its animate share": as_estimates(best.merge(estimates(scoring, cell, "animate")), "signal"),
+            "Its performance": as_estimates(best.merge(scored), "signal"),
+            "Default's performance": as_estimates(best.assign(variant="default").merge(scored), "signal"),
         }
     )
 
