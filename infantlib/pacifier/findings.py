@@ -1,7 +1,7 @@
 """The tests behind the first paper's claims. Each is a pure function of studies' measures."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from itertools import product
 
 import numpy as np
@@ -104,9 +104,9 @@ def novelty_over_memory(table: pd.DataFrame, column: str = MAIN_EFFECT) -> Estim
 
 
 def memory_makes_the_difference(learner: str, table: pd.DataFrame) -> Finding:
-    sizes = {"published": _age_gap(MAIN_EFFECT, learner), "margin": _margin(MAIN_EFFECT, learner)}
+    judge = partial(above, published=_age_gap(MAIN_EFFECT, learner), margin=_margin(MAIN_EFFECT, learner))
     effects = {novelty: factor_effect(table, "memory", (1, 5), novelty=novelty) for novelty in (0, 1)}
-    return every({f"memory at novelty {novelty}": above(effect, **sizes) for novelty, effect in effects.items()})
+    return every({f"memory at novelty {novelty}": judge(effect) for novelty, effect in effects.items()})
 
 
 def only_ssl_needs_novelty(ssl: pd.DataFrame, rl: pd.DataFrame) -> Finding:

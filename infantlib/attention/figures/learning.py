@@ -22,7 +22,9 @@ def end_performance(
     runs, by = measures.grouped(_in_rooms(measures.summary(table)), by)
     over = over or (RANDOM if measures.has_baseline(runs) else None)
     runs, data, title = performance_by(runs, ["behaviour", by], loss, over)
-    theirs = reference.values("3b").set_index(["at", "series"])["value"] if (by, over) == ("signal", RANDOM) else {}
+    theirs = reference.values("3b").set_index(["at", "series"])["value"]
+    if (by, over) != ("signal", RANDOM):
+        theirs = theirs.iloc[:0]
     data["published"] = [theirs.get((name.split()[0], group), np.nan) for name, group in data.iloc[:, :2].to_numpy()]
     behaviours = data["behaviour"].unique().tolist()
     figure, panels = marks.panels(behaviours, 4, 2, sharey=True)
