@@ -172,7 +172,7 @@ def across_infants(
     groups = groups_in(measures, by) if groups is None else groups
     tests = [(name, size) for name in COMPARISONS for size in (False, True) if not size or name in sizes]
     rows = []
-    for pair, (name, size) in product(list(combinations(groups, 2)) or [_pair(measures, by, None)], tests):
+    for pair, (name, size) in product(list(combinations(groups, 2)) or [(AGES[0], AGES[1])], tests):
         both = measures[measures[by].isin(pair)]
         shared = both.dropna(subset=name).groupby("first").filter(lambda order: order[by].nunique() == 2)
         terms, shown = anova(shared, name, size, by=by), shared if len(shared) else both

@@ -99,7 +99,9 @@ def factor_effect(table: pd.DataFrame, factor: str, levels: tuple[float, float],
 def novelty_over_memory(table: pd.DataFrame, column: str = MAIN_EFFECT) -> Estimate:
     """How much more a newborn is changed, up or down, by the two-month-old's novelty alone than by its memory alone."""
     names = {(1, 0): "newborn", (5, 0): "memory", (1, 1): "novelty"}
-    cells = table.assign(cell=[names.get(cell) for cell in zip(table["memory"], table["novelty"], strict=True)])
+    cells = table.assign(
+        cell=[names.get(cell, "other") for cell in zip(table["memory"], table["novelty"], strict=True)]
+    )
     return larger_change(cells, column, "newborn", ("memory", "novelty"), column in SIZES, by="cell")
 
 
