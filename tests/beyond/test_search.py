@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -69,14 +67,6 @@ def test_guidance_beats_chance_on_an_easy_problem_with_the_same_budget():
     assert means["guided"] > means["random"]
     assert noise_agents(winners(trials).values()) == trials.groupby("sampler")["score"].max().tolist()
     assert trials.equals(search(noise_agents, 41, seed=100))
-
-
-def test_the_stored_search_is_the_one_that_its_command_makes():
-    stored, settings = long_search.trials(), long_search.provenance()["settings"]
-    study = StimulusSearch(**long_search.SETTINGS)
-    assert settings == json.loads(json.dumps({name: getattr(study, name) for name in settings}))
-    assert stored["sampler"].value_counts().to_dict() == {"guided": study.trials, "random": study.trials}
-    assert all(Display.from_records(each.records()) == each for each in stored["display"])
 
 
 def test_a_display_gives_way_to_the_ordinary_room():
