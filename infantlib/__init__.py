@@ -6,7 +6,9 @@ from typing import Any
 
 import gymnasium
 
-from infantlib.running import fingerprint as _fingerprint  # noqa: F401  (reads the source as it is at import)
+from infantlib.running import live_edits as _live_edits
+
+_live_edits.watch()
 
 __version__ = version("infantlib")
 

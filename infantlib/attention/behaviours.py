@@ -7,17 +7,15 @@ The behaviours follow the sister paper; every number is ours.
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
-import numba
 import numpy as np
 from numpy.random import Generator
 
+from infantlib.population.compiling import compiled
 from infantlib.settings import Settings, setting
 
 Stimulus = Literal["static", "periodic", "noise", "animate"]
 STIMULI: tuple[Stimulus, ...] = ("static", "periodic", "noise", "animate")
 MOST_AGENTS, MOST_OBJECTS = 2, 3  # in one quadrant
-
-_compiled = numba.njit(cache=True)
 
 
 @dataclass
@@ -170,13 +168,13 @@ def _xy(points: np.ndarray) -> np.ndarray:
     return np.stack([points.real, points.imag], axis=-1)
 
 
-@_compiled
+@compiled()
 def _toward(point: complex, target: complex, speed: float) -> complex:
     gap = target - point
     return target if abs(gap) <= speed else point + gap * speed / abs(gap)
 
 
-@_compiled
+@compiled()
 def _wander(random: Generator, steps: int, speed: float, right_edge: float) -> np.ndarray:
     path = np.empty(steps, np.complex128)
     point = complex(random.uniform(-1, right_edge), random.uniform(-1, 1))
@@ -189,7 +187,7 @@ def _wander(random: Generator, steps: int, speed: float, right_edge: float) -> n
     return path
 
 
-@_compiled
+@compiled()
 def _reach(objects: np.ndarray, skips: np.ndarray, speed: float) -> np.ndarray:
     path = np.empty(len(objects), np.complex128)
     point, goal = 0j, 0
@@ -200,7 +198,7 @@ def _reach(objects: np.ndarray, skips: np.ndarray, speed: float) -> np.ndarray:
     return path
 
 
-@_compiled
+@compiled()
 def _chase(starts: np.ndarray, spots: np.ndarray, restart_every: int, speed: float) -> np.ndarray:
     paths = np.empty((len(spots), 2), np.complex128)
     runner, chaser, goal, escaping = 0j, 0j, 0j, False
@@ -219,7 +217,7 @@ def _chase(starts: np.ndarray, spots: np.ndarray, restart_every: int, speed: flo
     return paths
 
 
-@_compiled
+@compiled()
 def _peek(
     positions: np.ndarray,
     exposed: np.ndarray,

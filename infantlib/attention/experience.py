@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 import torch
 from torch import Tensor
@@ -10,6 +9,7 @@ from torch import Tensor
 from infantlib.attention.behaviours import MOST_AGENTS, MOST_OBJECTS
 from infantlib.attention.room import OFFSET_DEGREES, QUADRANTS, TURNS
 from infantlib.attention.stage import OBSERVATION_SIZE, Sight
+from infantlib.population.compiling import compiled
 
 # One quadrant's features at one step. Whatever depends on an unseen agent is zero.
 POSITION, VISIBLE, VELOCITY, HAS_VELOCITY, TO_OBJECTS, BEARING, TURN, FEATURES = 0, 4, 6, 10, 12, 18, 20, 21
@@ -71,7 +71,7 @@ class Experience:
         return np.tile(np.arange(self.steps - steps, self.steps), (len(self.observations), 1))
 
 
-@numba.njit(cache=True)
+@compiled()
 def _encode(
     features: np.ndarray,
     weights: np.ndarray,
@@ -103,7 +103,7 @@ def _encode(
                 now[TO_OBJECTS + 2 * thing], now[TO_OBJECTS + 2 * thing + 1] = gap.real, gap.imag
 
 
-@numba.njit(cache=True)
+@compiled()
 def _cut(features: np.ndarray, weights: np.ndarray, ends: np.ndarray, steps_in: int, steps_out: int) -> tuple:
     """Because of the blank steps, the window that ends on step ``t`` starts at index ``t``."""
     observers, groups, _, members, _ = features.shape

@@ -8,12 +8,12 @@ and draw conclusions from :mod:`infantlib.pacifier.effects`.
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-import numba
 import numpy as np
 import pandas as pd
 
 from infantlib.pacifier.measures import COMPARISONS, Comparison, Session, present_mean
 from infantlib.pacifier.protocol import STEP_SECONDS
+from infantlib.population.compiling import compiled
 from infantlib.settings import SettingError, unknown_name
 from infantlib.statistics import CONFIDENCE
 
@@ -23,7 +23,7 @@ _MEANS_HELD = 20_000_000  # resampled means per array: 80 MB
 _COUNTS_HELD = 250_000  # entries of the count matrix made at a time, so that it stays in the processor's cache
 
 
-@numba.njit(cache=True)
+@compiled()
 def _tally(bits: np.ndarray, counts: np.ndarray) -> None:
     """Turn rows of 32-bit random numbers into how often each step was drawn."""
     steps = np.uint64(counts.shape[1])

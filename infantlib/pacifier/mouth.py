@@ -11,7 +11,7 @@ from infantlib.running.chunks import Chunk, Simulator
 
 # All from the released program, in model units and seconds, for a mass of 1.
 STIFFNESS = 15.0
-DAMPING = 1.5 * math.sqrt(STIFFNESS)
+DAMPING_RATIO = 0.75  # 1 is the least that does not overshoot
 GAIN, EXTRA_GAIN, GAIN_SD, GAIN_SCALE = 0.008, 0.006, 0.003, 100.0
 SHARPNESS = 80.0
 LARGEST_FORCE = 15.0
@@ -53,7 +53,8 @@ class Mouths:
         force = np.where(self._text_gain, np.abs(urge), urge + 1) * GAIN_SCALE * self._gain * self._summed_error
         force = np.minimum(np.maximum(force, -LARGEST_FORCE), LARGEST_FORCE)
 
-        self._velocity += STEP_SECONDS * (force - DAMPING * self._velocity + STIFFNESS * (self._rest - self.pressure))
+        damping = 2 * DAMPING_RATIO * math.sqrt(STIFFNESS)
+        self._velocity += STEP_SECONDS * (force - damping * self._velocity + STIFFNESS * (self._rest - self.pressure))
         self.pressure = self.pressure + STEP_SECONDS * self._velocity
         return self.pressure
 

@@ -4,11 +4,12 @@ import math
 from functools import cached_property
 from typing import Any
 
-import numba
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
+
+from infantlib.population.compiling import compiled
 
 BETA1, BETA2 = 0.9, 0.999  # PyTorch's defaults, as is epsilon
 _GAIN1, _GAIN2, _EPSILON, _HALF = np.array([1 - BETA1, 1 - BETA2, 1e-8, 0.5], np.float32)
@@ -21,10 +22,10 @@ def _adam(weight: Any, gradient: Any, first: Any, second: Any, rate: Any, correc
     return weight - rate * first / (second**_HALF * correction + _EPSILON), first, second
 
 
-_compiled_adam = numba.njit(_adam, inline="always")
+_compiled_adam = compiled(inline="always")(_adam)
 
 
-@numba.njit(cache=True, error_model="numpy", fastmath={"afn", "ninf", "nsz", "contract"})
+@compiled(error_model="numpy", fastmath={"afn", "ninf", "nsz", "contract"})
 def _step_on_cpu(weights: Any, gradient: Any, first: Any, second: Any, rate: Any, correction: Any) -> None:
     for row in range(len(weights)):
         w, g, m, v, row_rate = weights[row], gradient[row], first[row], second[row], rate[row]

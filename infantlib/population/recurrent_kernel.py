@@ -1,7 +1,6 @@
 """The one-layer case of :class:`~infantlib.population.recurrent.Recurrent`, compiled for the CPU.
 
 It does what ``Recurrent.padded`` does, without the padding and with each network's work kept in the cache.
-The matrix products are here too, since Numba recompiles a function only when its own file changes.
 """
 
 from collections.abc import Callable
@@ -16,7 +15,9 @@ from numba.extending import intrinsic
 from numpy import float32
 from numpy import ndarray as Array
 
-_compiled = numba.njit(cache=True, error_model="numpy", fastmath={"contract", "nsz", "reassoc"})
+from infantlib.population.compiling import compiled
+
+_compiled = compiled(error_model="numpy", fastmath={"contract", "nsz", "reassoc"})
 _ONE, _ZERO = float32(1), float32(0)
 # Lambert's continued fraction for tanh, cut after 11 terms: within 1e-6 until it reaches 1 at _SATURATED.
 _TOP = tuple(float32(c / 13749310575) for c in (13749310575, 1964187225, 64324260, 675675, 2145, 1))

@@ -36,8 +36,13 @@ def is_ours(module: str) -> bool:
 @cache
 def fingerprint(modules: frozenset[str]) -> str:
     """A digest of these modules' source, of all that they import from the library, and of the versions."""
-    digest = hashlib.sha256(repr(versions()).encode())
-    for module in sorted(filter(is_ours, reached(modules))):
+    return hashlib.sha256(f"{versions()}{source_digest(reached(modules))}".encode()).hexdigest()
+
+
+def source_digest(modules: frozenset[str]) -> str:
+    """A digest of the source of just these modules."""
+    digest = hashlib.sha256()
+    for module in sorted(filter(is_ours, modules)):
         digest.update(module.encode() + _SOURCES[module])
     return digest.hexdigest()
 
@@ -51,19 +56,26 @@ def edited(modules: frozenset[str]) -> list[str]:
 @cache
 def reached(modules: frozenset[str]) -> frozenset[str]:
     """These modules and every module that they import, followed as far as the library's edge."""
-    found = modules.union(*map(_imports, filter(is_ours, modules)))
+    found = modules | {origin for module in filter(is_ours, modules) for _, origin, _ in imports(module)}
     return found if found == modules else reached(found)
 
 
+def syntax(module: str) -> ast.Module:
+    """A module's source, parsed."""
+    return ast.parse(_SOURCES[module])
+
+
 @cache
-def _imports(module: str) -> set[str]:
+def imports(module: str) -> list[tuple[str, str, str]]:
+    """For each import: the name that it binds, the module that it is from, and its name there, or "" for a module."""
     package = module if _PATHS[module].stem == "__init__" else module.rpartition(".")[0]
-    names: set[str] = set()
-    for node in ast.walk(ast.parse(_SOURCES[module])):
+    found = []
+    for node in ast.walk(syntax(module)):
         if isinstance(node, ast.Import):
-            names.update(alias.name for alias in node.names)
+            found += [(alias.asname or alias.name, alias.name, "") for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             parent = resolve_name("." * node.level + (node.module or ""), package)
-            children = (f"{parent}.{alias.name}" for alias in node.names)
-            names.update(child if is_ours(child) else parent for child in children)
-    return names
+            for alias in node.names:
+                bound, child = alias.asname or alias.name, f"{parent}.{alias.name}"
+                found.append((bound, child, "") if is_ours(child) else (bound, parent, alias.name))
+    return found

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from infantlib.running import cache
+from infantlib.running import cache, live_edits
 from infantlib.running.chunks import Cohort, S, Simulator
 from infantlib.running.divergence import DivergedError as DivergedError
 from infantlib.running.divergence import check_finite
-from infantlib.running.fingerprint import edited, versions
+from infantlib.running.fingerprint import edited, reached, versions
 from infantlib.running.jobs import Job, plan
 from infantlib.running.memory import workers_that_fit
 from infantlib.running.progress import progress
@@ -72,11 +72,7 @@ def _check_labels(labels: Sequence[str], taken: Sequence[str]) -> None:
 def _results(jobs: Sequence[Job], workers: int, scheduler: str | None, name: str) -> list[xr.Dataset]:
     """Each job's runs, from the cache or simulated now."""
     keys = [job.key for job in jobs]
-    if changed := edited(frozenset().union(*(job.modules for job in jobs))):
-        # This process may hold either version of the code, so neither a key nor a worker can be trusted to match it.
-        logging.getLogger(__name__).warning(
-            "%s changed after Python started. Until it is restarted, runs use one core and no cache.", changed[0]
-        )
+    if not _matches_its_files(jobs, scheduler):
         keys, workers = [None] * len(jobs), 1
     results = {i: hit for i, key in enumerate(keys) if key and (hit := cache.read(key)) is not None}
     if missing := [i for i in range(len(jobs)) if i not in results]:
@@ -91,6 +87,21 @@ def _results(jobs: Sequence[Job], workers: int, scheduler: str | None, name: str
                     cache.write(key, result)
                 advance(result.sizes["agent"])
     return [results[i] for i in range(len(jobs))]
+
+
+def _matches_its_files(jobs: Sequence[Job], scheduler: str | None) -> bool:
+    """Whether this process holds the code that is on disk, which is what keys name and workers run."""
+    modules = frozenset().union(*(job.modules for job in jobs))
+    live_edits.check_effective(reached(modules))
+    # A user's own code may call on any part of the library.
+    changed = live_edits.changed(reached(modules) if all(job.is_library_code for job in jobs) else None)
+    if changed and scheduler:
+        raise SettingError(f"{changed[0]} was changed after import, which a cluster cannot see. Run without scheduler.")
+    if changed := changed or edited(modules):
+        logging.getLogger(__name__).warning(
+            "%s changed after Python started. Until that is undone, runs use one core and no cache.", changed[0]
+        )
+    return not changed
 
 
 def _join(parts: Sequence[xr.Dataset]) -> xr.Dataset:

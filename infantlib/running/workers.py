@@ -1,9 +1,6 @@
 """Spreading jobs over this machine's cores or a Dask cluster."""
 
 import os
-import site
-import sys
-import sysconfig
 import threading
 from collections.abc import Generator, Sequence
 from contextlib import AbstractContextManager, suppress
@@ -12,7 +9,8 @@ import joblib
 import psutil
 import xarray as xr
 
-from infantlib.running.fingerprint import PACKAGE, fingerprint, versions
+from infantlib.running import users_code
+from infantlib.running.fingerprint import fingerprint, versions
 from infantlib.running.jobs import Job
 from infantlib.settings import SettingError
 
@@ -41,17 +39,26 @@ def finished(jobs: Sequence[Job], workers: int, scheduler: str | None) -> Genera
         backend = _local_pool(workers, len(jobs))
     with backend:
         parallel = joblib.Parallel(return_as="generator_unordered", batch_size=1, pre_dispatch="all", max_nbytes=None)
-        tasks = (joblib.delayed(_work)(i, job, fingerprint(job.modules), versions()) for i, job in enumerate(jobs))
-        yield from parallel(tasks)
+        own = {} if all(job.is_library_code for job in jobs) else users_code.values()
+        tasks = (joblib.delayed(_work)(i, job, fingerprint(job.modules), versions(), own) for i, job in enumerate(jobs))
+        for index, runs in parallel(tasks):
+            if isinstance(runs, str) and scheduler:
+                raise SettingError(f"{runs} is not the same on the cluster. Set it in its file, or make it a setting.")
+            yield index, jobs[index].run() if isinstance(runs, str) else runs
 
 
-def _work(index: int, job: Job, code: str, libraries: dict[str, str]) -> tuple[int, xr.Dataset]:
+def _work(
+    index: int, job: Job, code: str, libraries: dict[str, str], own: users_code.Values
+) -> tuple[int, xr.Dataset | str]:
+    """A job's runs, or else the name of a value in the user's modules that this worker has otherwise."""
     for name, version in versions().items():
         if version != libraries[name]:
             raise RuntimeError(f"A worker has {name} {version}, and this process {libraries[name]}. They must match.")
     with _ONE_CHUNK_AT_A_TIME:
         if fingerprint(job.modules) != code:
             raise RuntimeError("A worker has other infantlib code than this process. Restart the kernel or cluster.")
+        if name := users_code.first_difference(own):
+            return index, name
         return index, job.run()
 
 
@@ -67,21 +74,8 @@ def _local_pool(workers: int, jobs: int) -> AbstractContextManager:
         inner_max_num_threads=1,
         idle_worker_timeout=_IDLE_SECONDS,
         initializer=_start_worker,
-        initargs=(os.getpid(), _users_files()),
+        initargs=(os.getpid(), users_code.saved_at()),
     )
-
-
-def _users_files() -> dict[str, int]:
-    """When each imported file of the user's was last saved. An edit replaces the workers that hold the old code."""
-    folders = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages(), str(PACKAGE))
-    installed = tuple(os.path.join(folder, "") for folder in folders)
-    saved = {}
-    for module in list(sys.modules.values()):
-        file = getattr(module, "__dict__", {}).get("__file__")
-        if isinstance(file, str) and not file.startswith(installed):
-            with suppress(OSError):
-                saved[file] = os.stat(file).st_mtime_ns
-    return saved
 
 
 def _start_worker(parent: int, _users_files: object) -> None:
