@@ -19,7 +19,7 @@ from infantlib.running.chunks import Cohort
 from infantlib.running.runner import run
 from infantlib.settings import describe
 
-TOLERANCE = 1e-3  # relative; rounding moves these numbers by about a millionth
+TOLERANCE = 1e-4  # relative; rounding moves these numbers by less than a millionth
 LIVES = 3  # in each room. Rounding can tip one choice of turn and so part one life, but hardly all three.
 _BEHAVIOURS = (Static(), Periodic(), Noise(), *ANIMATE.values())
 
@@ -40,9 +40,8 @@ def fingerprint(learners: Sequence[Learner], seed: int) -> dict[str, Any]:
     }
     brief = observer.replace(steps=240, learn_from=40, validate_every=240)
     brief = brief.replace(controller=brief.controller.replace(explore_steps=200))
-    shown = [
-        Room(behaviours=(*_BEHAVIOURS, Static())[i : i + QUADRANTS]) for i in range(0, len(_BEHAVIOURS), QUADRANTS)
-    ]
+    cast: Any = (*_BEHAVIOURS, Static())  # three full rooms
+    shown = [Room(behaviours=cast[i : i + QUADRANTS]) for i in range(0, len(cast), QUADRANTS)]
     runs = run(LIFE, [Cohort(brief.replace(room=room), LIVES) for room in shown], seed=seed, name="probing")
     numbers = [runs.animate_loss[:, -1], runs.mean_reward[:, -1], runs.heading.mean("step")]
     lives = np.stack(numbers, axis=-1).reshape(len(shown), LIVES, -1)

@@ -17,7 +17,7 @@ def compiled(**options: Any) -> Callable[[Callable], Any]:
         # Numba fixes the values of constants, and watches only the function's own file. It files code by name.
         modules = reached(frozenset({function.__module__})) - reached(frozenset({__name__}))
         function.__qualname__ += f"_{source_digest(modules)[:12]}"
-        dispatcher = numba.njit(function, **options)
+        dispatcher: Any = numba.njit(function, **options)
         if dispatcher is function:  # NUMBA_DISABLE_JIT
             return dispatcher
         if not edited(modules):

@@ -126,7 +126,7 @@ def _note(module: ModuleType) -> None:
     for other in _loaded(None) if reloaded else ():
         for copy, origin in copies(other).items():
             old, new = _value(copy), _value(origin)
-            if origin[0] == home and isinstance(old, Number | str | np.ndarray) and not np.array_equal(old, new):
+            if origin[0] == home and isinstance(old, int | float | str | np.ndarray) and not np.array_equal(old, new):
                 _doubtful_copies.add(copy)
 
 

@@ -57,8 +57,8 @@ def _work(
     with _ONE_CHUNK_AT_A_TIME:
         if fingerprint(job.modules) != code:
             raise RuntimeError("A worker has other infantlib code than this process. Restart the kernel or cluster.")
-        if name := users_code.first_difference(own):
-            return index, name
+        if differing := users_code.first_difference(own):
+            return index, differing
         return index, job.run()
 
 
