@@ -66,6 +66,6 @@ def test_a_bad_address_gets_one_line(toy, monkeypatch, address):
 def test_a_worker_with_other_code_or_libraries_refuses(toy):
     [job] = plan(toy.WALKS, [Cohort(toy.Walk(), 1)], 0, "cpu")
     with pytest.raises(RuntimeError, match="other infantlib code"):
-        workers._work(0, job, "another digest", versions())
+        workers._work(0, job, "another digest", versions(), {})
     with pytest.raises(RuntimeError, match=r"has numpy .* this process 0\.0"):
-        workers._work(0, job, fingerprint(job.modules), versions() | {"numpy": "0.0"})
+        workers._work(0, job, fingerprint(job.modules), versions() | {"numpy": "0.0"}, {})
