@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 import xarray as xr
 
+from infantlib.attention.studies import Population
+from infantlib.pacifier.studies import SelfSupervised
 from infantlib.recordings.export import write_recording
 from infantlib.running.chunks import Cohort, Simulator
 from infantlib.running.runner import run
@@ -78,6 +80,40 @@ def test_plain_xarray_reads_the_file_and_its_provenance(runs, tmp_path):
     assert json.loads(plain.versions)["numpy"] == np.__version__
     assert json.loads(plain.settings.values[2]) == {"class": "Count", "start": 2}
     assert plain.age.values.tolist() == ["0mo", "0mo", "2mo"]
+
+
+def read_without_the_library(runs, path):
+    save(runs, path)
+    assert_same(load(path), runs)
+    return xr.load_dataset(path, decode_timedelta=False)
+
+
+def meanings(variable):
+    assert variable.flag_values.dtype == variable.dtype
+    words = dict(zip(variable.flag_values, variable.flag_meanings.split(), strict=True))
+    return np.vectorize(words.__getitem__)(variable.values)
+
+
+def test_a_pacifier_file_explains_its_codes_and_units(tmp_path):
+    runs = SelfSupervised(scale="quick", seed=100, infants=2, phase_steps=5).run()
+    plain = read_without_the_library(runs, tmp_path / "runs.nc")
+    conditions = meanings(plain.condition)
+    assert set(conditions[:, 0]) == {"baseline"}
+    assert conditions[:, 5].tolist() == plain["first"].values.tolist()
+    for name in ("command", "pressure"):
+        assert plain.threshold * plain[name].psi_per_unit == pytest.approx(0.1, abs=1e-4)  # the paper's threshold
+
+
+def test_an_attention_file_explains_its_codes_and_units(tmp_path):
+    runs = Population(
+        scale="quick", seed=100, seeds=1, steps=800, signals="random", behaviours="chasing stochastic"
+    ).run()
+    plain = read_without_the_library(runs, tmp_path / "runs.nc")
+    degrees = plain.heading.values.astype(int) * plain.heading.degrees_per_unit
+    expected = np.where(
+        abs(degrees % 90 - 45) <= 30, np.char.add("quadrant_", (degrees // 90).astype(str)), "no_quadrant"
+    )
+    np.testing.assert_array_equal(meanings(plain.gaze), expected)
 
 
 def test_format_1_still_opens(runs):

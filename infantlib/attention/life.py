@@ -4,12 +4,14 @@ import numpy as np
 import xarray as xr
 
 from infantlib.attention.controller import Controller
+from infantlib.attention.gaze import NEITHER
 from infantlib.attention.mind import Mind
 from infantlib.attention.observer import Observer
-from infantlib.attention.room import GAZE, TURNS
+from infantlib.attention.room import DEGREES_A_NOTCH, GAZE, QUADRANTS, TURNS
 from infantlib.attention.stage import Heads, Stage
 from infantlib.attention.validation import Validation
 from infantlib.running.chunks import Chunk, Simulator
+from infantlib.running.codes import flags
 
 
 def live(chunk: Chunk[Observer]) -> xr.Dataset:
@@ -48,10 +50,11 @@ def life_story(chunk: Chunk[Observer], headings: np.ndarray, mind: Mind, validat
     stimuli = [[behaviour.stimulus for behaviour in each.room.behaviours] for each in chunk.settings]
     rewards = mind.raw_rewards[..., : runs.age.values[-1]].reshape(-1, len(chunk), runs.age.size, runs.age.values[0])
     broken = ~np.isfinite(mind.raw_rewards.sum(0))
+    in_view = {NEITHER: "no_quadrant"} | {quadrant: f"quadrant_{quadrant}" for quadrant in range(QUADRANTS)}
     return runs.assign(
         diverged_at=("agent", np.where(broken.any(1), broken.argmax(1), -1)),
-        heading=(("agent", "step"), headings),
-        gaze=(("agent", "step"), GAZE[headings]),
+        heading=(("agent", "step"), headings, {"degrees_per_unit": DEGREES_A_NOTCH}),
+        gaze=(("agent", "step"), GAZE[headings], flags(in_view)),
         stimulus=(("agent", "quadrant"), np.array(stimuli, object)),
         explore_steps=("agent", chunk.each(lambda each: each.controller.explore_steps, int)),
         mean_reward=(("agent", "age"), rewards.mean((0, 3))),

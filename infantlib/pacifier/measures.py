@@ -16,12 +16,12 @@ import xarray as xr
 
 from infantlib.pacifier.infant import Signal
 from infantlib.pacifier.labels import SIGNALS, infant_labels, thresholds
-from infantlib.pacifier.protocol import CONDITIONS, STEP_SECONDS, THRESHOLD
+from infantlib.pacifier.protocol import CONDITIONS, PSI_PER_MODEL_UNIT, STEP_SECONDS, THRESHOLD
 from infantlib.settings import SettingError
 
 Quantity = Literal["activity", "high", "just_at_threshold", "above_threshold", "amplitude"]
 
-PSI_PER = {"model units": 0.6, "psi": 1.0}
+PSI_PER = {"model units": PSI_PER_MODEL_UNIT, "psi": 1.0}
 THRESHOLD_PSI = 0.1
 HIGH_PSI = 0.3
 BAND = 1.25

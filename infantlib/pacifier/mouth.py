@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 
 from infantlib.pacifier.infant import Infant
-from infantlib.pacifier.protocol import STEP_SECONDS
+from infantlib.pacifier.protocol import PSI_PER_MODEL_UNIT, STEP_SECONDS
 from infantlib.running.chunks import Chunk, Simulator
 
 # All from the released program, in model units and seconds, for a mass of 1.
@@ -70,9 +70,10 @@ def follow_steps(chunk: Chunk[Infant]) -> xr.Dataset:
     mouths, noise = Mouths(chunk.each(lambda infant: infant.reading.gain == "text", bool)), chunk.streams("mouth")
     commands = stepped_commands()
     pressure = np.stack([mouths.step(np.full(len(chunk), level), noise.normal(3)) for level in commands], axis=1)
+    units = {"units": "model units", "psi_per_unit": PSI_PER_MODEL_UNIT}
     return xr.Dataset(
-        {"command": ("step", commands), "pressure": (("agent", "step"), pressure)},
-        {"time": ("step", STEP_SECONDS * np.arange(len(commands)))},
+        {"command": ("step", commands, units), "pressure": (("agent", "step"), pressure, units)},
+        {"time": ("step", STEP_SECONDS * np.arange(len(commands)), {"units": "s"})},
     )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from infantlib.settings import SettingError, Settings, setting, unknown_name
 
 STEP_SECONDS = 0.1
+PSI_PER_MODEL_UNIT = 0.6
 THRESHOLD = 0.1667  # model units: 0.1 psi, as the released program rounds it
 
 Condition = Literal["baseline", "analog", "non-analog"]

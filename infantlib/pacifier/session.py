@@ -6,9 +6,10 @@ import numpy as np
 import xarray as xr
 
 from infantlib.pacifier.infant import Infant
-from infantlib.pacifier.protocol import STEP_SECONDS
+from infantlib.pacifier.protocol import CONDITIONS, PSI_PER_MODEL_UNIT, STEP_SECONDS
 from infantlib.pacifier.world import World
 from infantlib.running.chunks import Chunk, Simulator, shared
+from infantlib.running.codes import flags
 
 SIGNALS = ("command", "pressure", "sound")
 _BYTES_PER_STEP = 4 * len(SIGNALS) + 1
@@ -35,11 +36,14 @@ def as_runs(chunk: Chunk[Infant], record: np.ndarray) -> xr.Dataset:
     protocol = chunk.settings[0].protocol
     phase = protocol.phase_of_step()
     signals = record.reshape(-1, protocol.steps, len(SIGNALS), len(chunk)).transpose(2, 3, 1, 0)
+    units = {"units": "model units"}
+    pressures = units | {"psi_per_unit": PSI_PER_MODEL_UNIT}
     variables: dict[str, tuple] = {
-        name: (("agent", "step", "repetition"), values, {"units": "model units"})
+        name: (("agent", "step", "repetition"), values, units if name == "sound" else pressures)
         for name, values in zip(SIGNALS, signals, strict=True)
     }
-    variables["condition"] = (("agent", "step"), chunk.each(lambda infant: infant.protocol.codes, np.int8)[:, phase])
+    conditions = chunk.each(lambda infant: infant.protocol.codes, np.int8)[:, phase]
+    variables["condition"] = (("agent", "step"), conditions, flags(dict(enumerate(CONDITIONS))))
     coordinates = {
         "step": np.arange(protocol.steps),
         "time": ("step", STEP_SECONDS * np.arange(protocol.steps), {"units": "s"}),
