@@ -1,26 +1,33 @@
-"""Turn a file's cells into labels and numbers, or say which row cannot be."""
+"""Turn a table's cells into labels, numbers and seconds, or say which row cannot be."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from infantlib.recordings.files import Header, RecordingError, Source, listed, plain
+from infantlib.recordings.files import Source
+from infantlib.recordings.tables import Frame, Header, Table, listed, plain
+from infantlib.recordings.units import SECONDS_PER, usual_spelling
+
+Kind = Literal["number", "clock", "filled"]
+"""How a column that holds no labels is read. "filled" says only whether each cell has a value."""
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
-SECONDS_PER = {"s": 1.0, "ms": 1e-3, "us": 1e-6}
 
+_TIMES = ("time", "end", "duration")
+_CLOCK = re.compile(r"(?:(\d+):|(?=\d+:\d\d[.,]))(\d+):([0-5]\d)(?:[.,](\d+)|:(\d{3}))?")
 _USUAL_GAPS = {spelling: "nan" for word in MISSING for spelling in (word, word.upper())}
 _GROUPED = r"[-+−]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+"
 
 
-class _Numbers:
+class Numbers:
     """Reads the numbers of one file, which all have the same decimal mark."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Table) -> None:
         self.source = source
         self.first: dict[str, tuple[int, str]] = {}  # each mark's first row and cell
         self.certain: set[str] = set()  # marks seen where they cannot be separating thousands
@@ -100,89 +107,112 @@ class _Labels:
         return code
 
 
-@dataclass
-class Samples:
-    """The columns of a file, indexed by its row numbers, and the checks that both readers make."""
+class _Cells:
+    """Reads the columns of one table, a block of cells at a time."""
 
-    source: Source
-    headings: Mapping[str, str]
-    frame: pd.DataFrame
+    def __init__(self, table: Table, headings: Mapping[str, str], kinds: Mapping[str, Kind]) -> None:
+        self.table, self.headings, self.kinds = table, headings, kinds
+        self.numbers = Numbers(table)
+        self.labels = {column: _Labels() for column in headings if column not in kinds}
+        self._midnight: datetime | None = None  # of the first date in the table
 
-    def error(self, where: pd.Series, cause: str) -> RecordingError:
-        """The error for the first row that ``where`` flags."""
-        return self.source.error(cause, where.index[where].min())
+    def read(self, column: str, cells: Sequence[str], rows: np.ndarray) -> np.ndarray:
+        match self.kinds.get(column):
+            case "number":
+                return self.numbers.read(cells, rows, self.headings[column])
+            case "clock":
+                return np.array([self._seconds(cell, row, column) for cell, row in zip(cells, rows, strict=True)])
+            case "filled":
+                return np.array([cell.strip() not in ("", ".") for cell in cells])
+        return self.labels[column].read(cells)
 
-    def require(self, *columns: str) -> None:
-        """Refuse a row where one of these columns is empty."""
-        for column in columns:
-            values = self.frame[column]
-            if (empty := values.isna() if values.dtype == float else values == "").any():
-                raise self.error(empty, f"column {self.headings[column]!r} has no value")
+    def read_series(self, column: str, values: pd.Series) -> np.ndarray:
+        """A DataFrame's column, with NaN as an empty cell."""
+        if self.kinds.get(column) == "clock" and values.dtype.kind == "m":
+            return values.dt.total_seconds().to_numpy()
+        if self.kinds.get(column) == "number" and values.dtype.kind in "fiu":
+            numbers = values.to_numpy(float, na_value=np.nan, copy=True)
+            if not np.isinf(numbers).any():
+                return numbers
+        codes, distinct = pd.factorize(values, use_na_sentinel=False)
+        cells = ["" if pd.isna(x) else str(x).removesuffix(".0" if isinstance(x, float) else "") for x in distinct]
+        return self.read(column, cells, np.flatnonzero(~pd.Series(codes).duplicated()) + 1)[codes]
 
-    def rename(self, column: str, meaning: Callable[[str], str | None]) -> None:
-        """Replace each label by its meaning. None becomes NaN."""
-        labels = self.frame[column].cat
-        codes, names = pd.factorize(pd.Series([meaning(name) for name in labels.categories], dtype=object))
-        self.frame[column] = pd.Categorical.from_codes(codes.astype(np.int32)[labels.codes], pd.Index(list(names)))
-
-    def put_in_order(self, keys: Sequence[str]) -> None:
-        """Bring each recording's rows together, and refuse one whose time does not advance."""
-        codes = np.zeros(len(self.frame), np.int64)
-        for key in keys:
-            codes = codes * len(self.frame[key].cat.categories) + self.frame[key].cat.codes.to_numpy()
-        codes = pd.factorize(codes)[0]
-        if (np.diff(codes) < 0).any():
-            order = np.argsort(codes, kind="stable")
-            self.frame, codes = self.frame.iloc[order], codes[order]
-        time = self.frame["time"].to_numpy()
-        for at in np.flatnonzero((time[1:] <= time[:-1]) & (codes[1:] == codes[:-1]))[:1]:
-            who = ", ".join(f"{key} {self.frame[key].iloc[at]!r}" for key in keys)
-            verb = "runs backwards" if time[at + 1] < time[at] else "stands still"
-            cause = f"time {verb} for {who}: {time[at + 1]:.15g} follows {time[at]:.15g} in row {self.frame.index[at]}"
-            raise self.source.error(cause, self.frame.index[at + 1])
-
-    def finish(self, person: str) -> pd.DataFrame:
-        """The table, once each person is known to be in one group."""
-        if "group" in self.frame:
-            pairs = self.frame[[person, "group"]].drop_duplicates()
-            if (again := pairs.duplicated(person)).any():
-                row = pairs.index[again][0]
-                raise self.source.error(f"{person} {pairs.loc[row, person]!r} is in a second group", row)
-        return self.frame.reset_index(drop=True)
+    def _seconds(self, cell: str, row: int, column: str) -> float:
+        if match := _CLOCK.fullmatch(cell.strip()):
+            hours, minutes, seconds, fraction, thousandths = match.groups("")
+            return int(hours or 0) * 3600 + int(minutes) * 60 + float(f"{seconds}.{fraction}{thousandths}")
+        if plain(cell) in MISSING:
+            return np.nan
+        try:
+            moment = datetime.fromisoformat(cell.strip())
+            self._midnight = self._midnight or moment.replace(hour=0, minute=0, second=0, microsecond=0)
+            return (moment - self._midnight).total_seconds()
+        except (ValueError, TypeError):
+            cause = f"{listed([cell])} in column {self.headings[column]!r} is not a clock time"
+            raise self.table.error(f"{cause} like 0:01:02.5, 01:02.5 or 2025-01-31 10:01:02.5", row) from None
 
 
-def unit_factor(
-    source: Source, argument: str, given: str | None, in_heading: str | None, factors: Mapping[str, float]
-) -> float:
-    """The factor for the unit that an argument or a column's heading states. If both do, they must agree."""
-    known = {plain(name): factor for name, factor in factors.items()}
-    stated = {plain(unit).replace(" ", "").replace("μ", "u") for unit in (given, in_heading) if unit is not None}
-    if len(stated) > 1:
-        raise source.error(f"{argument} is {given!r}, but the column's heading says {in_heading!r}")
-    if not stated & set(known):
-        cause = f"{given or in_heading!r} is not known" if stated else "is not stated, and is never guessed"
-        raise source.error(f"{argument} {cause}. Give {argument}= one of {listed(factors)}")
-    return known[stated.pop()]
-
-
-def read_samples(source: Source, header: Header, headings: Mapping[str, str], numeric: Sequence[str]) -> Samples:
-    """Read the columns that ``headings`` names. Those in ``numeric`` are numbers, and the rest are labels."""
-    numbers = _Numbers(source)
-    labels = {column: _Labels() for column in headings if column not in numeric}
+def read_columns(table: Table, header: Header, headings: Mapping[str, str], kinds: Mapping[str, Kind]) -> pd.DataFrame:
+    """The columns that ``headings`` names, indexed by row number. Those that ``kinds`` leaves out are labels."""
+    reader = _Cells(table, headings, kinds)
     parts: dict[str, list[np.ndarray]] = {column: [] for column in ("row", *headings)}
-    order = sorted(headings, key=lambda column: column != "time")  # rows without a time are looked at one by one
-    for rows, cells in source.blocks(header, [headings[column] for column in order]):
-        parts["row"].append(rows)
-        for column, text in zip(order, cells, strict=True):
-            read = labels[column].read(text) if column in labels else numbers.read(text, rows, headings[column])
-            parts[column].append(read)
+    if isinstance(table, Source):
+        order = sorted(headings, key=lambda column: column != "time")  # rows without a time are looked at one by one
+        for rows, cells in table.blocks(header, [headings[column] for column in order]):
+            parts["row"].append(rows)
+            for column, text in zip(order, cells, strict=True):
+                parts[column].append(reader.read(column, text, rows))
+    elif isinstance(table, Frame) and (filled := table.frame.notna().any(axis=1).to_numpy()).any():
+        parts["row"].append(np.flatnonzero(filled) + 1)
+        for column, heading in headings.items():
+            parts[column].append(reader.read_series(column, table.column(header, heading))[filled])
     if not parts["row"]:
-        raise source.error("there are no samples under the header", header.row)
-    numbers.check_marks(header.separator)
+        raise table.error("there are no samples under the header", header.row)
+    reader.numbers.check_marks(header.separator)
     frame = pd.DataFrame(index=np.concatenate(parts.pop("row")))
     for column in headings:
         values = np.concatenate(parts.pop(column))
-        frame[column] = (
-            pd.Categorical.from_codes(values, pd.Index(labels[column].names)) if column in labels else values
-        )
-    return Samples(source, headings, frame)
+        labels = reader.labels.get(column)
+        frame[column] = pd.Categorical.from_codes(values, pd.Index(labels.names)) if labels else values
+    return frame
+
+
+def unit_factor(
+    table: Table, argument: str, given: str | None, in_heading: str | None, factors: Mapping[str, float]
+) -> float:
+    """The factor for the unit that an argument or a column's heading states. If we know both, they must agree."""
+    unit = usual_spelling(plain(given)) if given else in_heading
+    if unit not in factors:
+        cause = f"{given or in_heading!r} is not known" if unit else "is not stated, and is never guessed"
+        raise table.error(f"{argument} {cause}. Give {argument}= one of {listed(factors)}")
+    if in_heading in factors and in_heading != unit:
+        raise table.error(f"{argument} is {given!r}, but the column's heading says {plain(in_heading)!r}")
+    return factors[unit]
+
+
+def read_in_seconds(
+    table: Table, header: Header, headings: Mapping[str, str], time_unit: str | None, kinds: Mapping[str, Kind]
+) -> pd.DataFrame:
+    """As :func:`read_columns`, with any ``time``, ``end`` and ``duration`` in seconds."""
+    times = [column for column in _TIMES if column in headings]
+    clocks = [column for column in times if ":" in table.first_cell(header, headings[column])]
+    factors = {}
+    for column in (column for column in times if column not in clocks):
+        own = header.unit(headings[column])
+        given = None if column != "time" and own in SECONDS_PER else time_unit
+        factors[column] = unit_factor(table, "time_unit", given, own or header.unit(headings["time"]), SECONDS_PER)
+    kinds = {**kinds, **dict.fromkeys(factors, "number"), **dict.fromkeys(clocks, "clock")}
+    frame = read_columns(table, header, headings, kinds)
+    for column, factor in factors.items():
+        frame[column] *= factor
+    return frame
+
+
+def require(table: Table, frame: pd.DataFrame, headings: Mapping[str, str]) -> None:
+    """Refuse a row that leaves empty what every row must state, such as whose it is and when."""
+    for column in ("infant", "participant", "trial", "group", "threshold", *_TIMES):
+        if column in headings:
+            values = frame[column]
+            if (empty := values.isna() if values.dtype == float else values == "").any():
+                raise table.error(f"column {headings[column]!r} has no value", frame.index[empty].min())

@@ -67,7 +67,6 @@ def write_recording(recording: pd.DataFrame, path: str | PathLike[str], *, overw
         raise RecordingError(f"{path}: the file exists. Choose another name, or give overwrite=True.")
     if "aoi" in recording:
         recording = recording.assign(aoi=recording["aoi"].astype(object).fillna("lost"))
-    recording = recording.rename(
-        columns={"time": "time (s)", "pressure": "pressure (psi)", "threshold": THRESHOLD_HEADING}
-    )
+    with_units = {"time": "time (s)", "duration": "duration (s)", "pressure": "pressure (psi)"}
+    recording = recording.rename(columns=with_units | {"threshold": THRESHOLD_HEADING})
     write_whole(path, to_csv(recording).encode())

@@ -1,78 +1,58 @@
 """Find the table in a CSV, TSV or Excel file, and hand out its cells in blocks, each with its row number."""
 
 import csv
+import gzip
 import json
-import re
-import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from itertools import compress, groupby, islice
+from functools import cached_property
+from itertools import compress, islice
 from operator import itemgetter
 from os import PathLike
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO, TypeVar
 
 import numpy as np
+import pandas as pd
+
+from infantlib.recordings.tables import Frame, Header, RecordingError, Table, listed, plain
+
+Readable = str | PathLike[str] | Sequence[str | PathLike[str]] | pd.DataFrame
+"""What the readers take: a path, a list of paths, or a DataFrame."""
 
 TEXT_LIMIT = 1_000_000_000
-"""Bytes. Larger CSV and TSV files are refused unread."""
+"""Bytes, once unpacked. Larger CSV and TSV files are refused unread."""
 WORKBOOK_LIMIT = 50_000_000
 """Bytes. A workbook is compressed, and has to be unpacked whole."""
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_UNIT = re.compile(r"(?:[\s_/]+|\s*[(\[])(psi|kpa|cm ?h2o|mm ?hg|[muμ]?s)[)\]]?$")
 _HEADER_WITHIN = 200  # rows
 _BLOCK = 500  # rows; with many more alive at once, the garbage collector doubles the time
+_Row = TypeVar("_Row")
 
 
-class RecordingError(ValueError):
-    """A recording that cannot be read as asked. The message is one line."""
-
-
-def plain(text: object) -> str:
-    """Text without the differences that people do not mean: letter case, stray spaces and Unicode forms."""
-    return " ".join(unicodedata.normalize("NFKC", str(text)).replace("\0", "").casefold().split())
-
-
-def _heading(text: str) -> str:
-    return re.sub(r"[\s_]", "", plain(text)).lstrip("#")
-
-
-def listed(names: Iterable[object], most: int = 12) -> str:
-    """A short, quoted list for a message."""
-    shown = [repr(str(name)[:40]) for name in islice(names, most + 1)]
-    return ", ".join(shown[:most]) + (", …" if len(shown) > most else "")
-
-
-def _in_blocks(rows: Iterator[list[str]]) -> Iterator[list[list[str]]]:
+def in_blocks(rows: Iterator[_Row]) -> Iterator[list[_Row]]:
+    """The rows, a few hundred at a time."""
     return iter(lambda: list(islice(rows, _BLOCK)), [])
 
 
-@dataclass(frozen=True)
-class Header:
-    """A row that may be the table's header, and how the rows under it are to be read."""
-
-    cells: list[str]
-    row: int
-    separator: str = ""
-    lines: int = 0
-    """Lines of text up to the end of this row."""
-    sheet: str = ""
-
-    def places(self, name: str) -> list[int]:
-        """The columns with this heading or, failing that, with this heading and a unit."""
-        for headings in (self.cells, (_UNIT.sub("", plain(cell)) for cell in self.cells)):
-            if found := [place for place, cell in enumerate(headings) if _heading(cell) == _heading(name)]:
-                return found
-        return []
-
-    def unit(self, name: str) -> str | None:
-        """The unit that a column's heading ends with, as in "Time (ms)" or "pressure_kPa"."""
-        match = _UNIT.search(plain(self.cells[self.places(name)[0]]))
-        return match[1] if match else None
+def open_tables(
+    given: Readable, encoding: str | None = None, sheet: str | None = None, decimal: str | None = None
+) -> Iterator[Table]:
+    """Each table of a reader's first argument, opened when its turn comes."""
+    if decimal not in (None, ".", ","):
+        raise RecordingError(f"decimal is {decimal!r}. Allowed: '.' or ','.")
+    if isinstance(given, pd.DataFrame):
+        return iter([Frame(given, decimal)])
+    paths = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not paths:
+        raise RecordingError("The list of files is empty.")
+    if not all(isinstance(path, str | PathLike) for path in paths):
+        raise RecordingError("Give a path, a list of paths, or one DataFrame. pandas.concat joins several.")
+    return (Source(path, encoding, sheet, decimal) for path in paths)
 
 
-class Source:
+class Source(Table):
     """A file that holds a table somewhere near its top."""
 
     def __init__(
@@ -83,58 +63,31 @@ class Source:
         decimal: str | None = None,
     ) -> None:
         self.path, self.decimal = Path(path).expanduser(), decimal
-        if decimal not in (None, ".", ","):
-            raise self.error(f"decimal is {decimal!r}. Allowed: '.' or ','")
+        gzipped, workbook = self.path.suffix.lower() == ".gz", self.path.suffix.lower() in _WORKBOOKS
+        self.name, self.person = str(self.path), Path(self.path.stem).stem if gzipped else self.path.stem
+        self._open: Callable[..., Any] = gzip.open if gzipped else open
         if not self.path.is_file():
             raise self.error("there is no such file")
-        workbook = self.path.suffix.lower() in _WORKBOOKS
-        size, limit = self.path.stat().st_size, WORKBOOK_LIMIT if workbook else TEXT_LIMIT
-        if size > limit:
+        limit = WORKBOOK_LIMIT if workbook else TEXT_LIMIT
+        try:
+            with self._open(self.path, "rb") as file:
+                self.encoding = encoding or json.detect_encoding(file.read(4))  # UTF-8, or what a byte-order mark says
+                file.seek(limit)
+                too_large = file.read(1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise self.error(f"it cannot be opened ({error})") from None
+        if too_large:
             advice = "Save it as CSV" if workbook else "Split it by participant, or leave out unused columns"
-            raise self.error(f"it is {size / 1e6:,.0f} MB, and the limit is {limit / 1e6:,.0f} MB. {advice}")
-        with self.path.open("rb") as file:
-            self.encoding = encoding or json.detect_encoding(file.read(4))  # UTF-8, or what a byte-order mark says
+            raise self.error(f"it is too large: the limit is {limit / 1e6:,.0f} MB. {advice}")
         self._sheets = self._read_workbook(sheet) if workbook else {}
-        self._candidates = self._top_rows()
 
-    def error(self, cause: str, row: int | None = None) -> RecordingError:
-        return RecordingError(f"{self.path}{'' if row is None else f', row {row}'}: {cause}.")
-
-    def has(self, *names: str) -> bool:
-        """Whether some row near the top has all these headings."""
-        return any(all(map(header.places, names)) for header in self._candidates)
-
-    def header(self, columns: Mapping[str, str]) -> Header:
-        """The first row that names every column. ``columns`` maps each argument to the heading that it asks for."""
-        if not self._candidates:
-            raise self.error("the file is empty")
-        if len({_heading(name) for name in columns.values()}) < len(columns):
-            raise self.error(f"one column is given for two purposes among {listed(columns.values())}")
-
-        def matches(header: Header) -> int:
-            return sum(bool(header.places(name)) for name in columns.values())
-
-        # Once a sheet's header is found, the rows under it are not looked at.
-        sheets = groupby(self._candidates, key=lambda header: header.sheet)
-        firsts = (next((header for header in rows if matches(header) == len(columns)), None) for _, rows in sheets)
-        complete = list(filter(None, firsts))
-        if not complete:
-            best = max(self._candidates, key=lambda header: (matches(header), sum(map(bool, header.cells))))
-            argument, name = next(item for item in columns.items() if not best.places(item[1]))
-            found = listed(filter(None, best.cells))
-            raise self.error(f"no column is called {name!r}. Found: {found}. Name it with {argument}=", best.row)
-        if len(complete) > 1:
-            names = listed(header.sheet for header in complete)
-            raise self.error(f"the sheets {names} all have these columns. Choose one with sheet=")
-        for name in columns.values():
-            if len(complete[0].places(name)) > 1:
-                raise self.error(f"more than one column is called {name!r}", complete[0].row)
-        return complete[0]
+    def first_cell(self, header: Header, name: str) -> str:
+        return next((cells[0][0] for _, cells in self.blocks(header, [name])), "")
 
     def blocks(self, header: Header, names: list[str]) -> Iterator[tuple[np.ndarray, list[tuple[str, ...]]]]:
         """Row numbers and the named columns' cells, without empty rows and ``#`` comments."""
         places, width = [header.places(name)[0] for name in names], len(header.cells)
-        start = header.row + 1
+        start = (header.row or 0) + 1
         for block in self._blocks_under(header):
             numbers = np.arange(start, start + len(block))
             start += len(block)
@@ -152,7 +105,8 @@ class Source:
             raise self.error(f"the header has {width} cells, and this row has {len(row)}", number)
         return True
 
-    def _top_rows(self) -> list[Header]:
+    @cached_property
+    def top_rows(self) -> list[Header]:
         found = [
             Header(cells, row, sheet=sheet)
             for sheet in self._sheets
@@ -160,7 +114,7 @@ class Source:
         ]
         lines = []
         if not self._sheets:
-            with self._text() as file:
+            with self.text() as file:
                 lines = list(islice(file, _HEADER_WITHIN))
         for separator in ",;\t|":
             reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
@@ -171,9 +125,10 @@ class Source:
         return [header for header in found if "".join(header.cells).strip()]
 
     @contextmanager
-    def _text(self) -> Iterator[TextIO]:
+    def text(self) -> Iterator[TextIO]:
+        """The file's lines."""
         try:
-            with self.path.open(encoding=self.encoding, newline="") as file:
+            with self._open(self.path, "rt", encoding=self.encoding, newline="") as file:
                 yield file
         except (UnicodeError, LookupError):
             advice = "Save it as CSV UTF-8, or give its encoding, such as encoding='cp1252'"
@@ -181,13 +136,13 @@ class Source:
 
     def _blocks_under(self, header: Header) -> Iterator[list[list[str]]]:
         if header.sheet:
-            yield from _in_blocks(self._sheet_rows(header.sheet, header.row))
+            yield from in_blocks(self._sheet_rows(header.sheet, header.row or 0))
             return
-        with self._text() as file:
+        with self.text() as file:
             lines = islice(file, header.lines, None)
             reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
             try:
-                yield from _in_blocks(reader)
+                yield from in_blocks(reader)
             except csv.Error as error:
                 cause = f"a quotation mark at or above this row is not closed properly ({error})"
                 raise self.error(cause, header.lines + reader.line_num) from None

@@ -1,10 +1,8 @@
 """Recordings of pressure on a pacifier, and the sessions that the first paper's measures take."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
-from os import PathLike
 from typing import Literal
 
 import numpy as np
@@ -12,18 +10,24 @@ import pandas as pd
 
 from infantlib.pacifier.measures import PSI_PER, THRESHOLD_PSI, Session, first_sound, measure_sessions
 from infantlib.pacifier.protocol import CONDITIONS
-from infantlib.recordings.columns import SECONDS_PER, read_samples, unit_factor
-from infantlib.recordings.files import RecordingError, Source, listed, plain
+from infantlib.recordings.amplifiers import FORMATS
+from infantlib.recordings.columns import Kind, read_in_seconds, require, unit_factor
+from infantlib.recordings.files import Readable, Source, open_tables
 from infantlib.recordings.gaps import breaks
+from infantlib.recordings.phases import (
+    BY_LETTER,
+    Schedule,
+    check_schedule,
+    follow_schedule,
+    meanings_of,
+    name_phases,
+    phase_name,
+)
+from infantlib.recordings.samples import Samples, gather, named_format
+from infantlib.recordings.tables import RecordingError, Table
+from infantlib.recordings.units import PSI_PER_UNIT
 from infantlib.settings import SettingError, unknown_name
 
-_PASCALS_PER_PSI = 6894.757293168
-PSI_PER_UNIT = {
-    "psi": 1.0,
-    "kPa": 1000 / _PASCALS_PER_PSI,
-    "cmH2O": 98.0665 / _PASCALS_PER_PSI,
-    "mmHg": 133.322387415 / _PASCALS_PER_PSI,
-}
 SUCK_PSI = 0.05
 """How far a suck's peak stands above the troughs on both sides. Our choice: half the threshold."""
 SUCK_SECONDS = 0.3
@@ -34,79 +38,94 @@ THRESHOLD_HEADING = "sound threshold (psi)"
 """The optional column in which a file states what made a sound, as exported runs do."""
 
 Count = Literal["time", "sucks"]
-_BY_LETTER = {condition[0].upper(): condition for condition in CONDITIONS}
 
 
-def _phase_name(label: str) -> str | None:
-    """A condition, or B1, A2 and so on for a numbered one. None if the label names no phase."""
-    match = re.fullmatch(r"(b|baseline|a|analog(?:ue)?|n|nonanalog(?:ue)?)(\d*)", re.sub(r"[\W_]", "", plain(label)))
-    if not match:
-        return None
-    letter = match[1][0].upper()
-    return letter + match[2] if match[2] else _BY_LETTER[letter]
+def _any_table(table: Table, headings: Mapping[str, str], unit: str | None, time_unit: str | None) -> pd.DataFrame:
+    header = table.header(headings)
+    if header.places(THRESHOLD_HEADING):
+        headings = {**headings, "threshold": THRESHOLD_HEADING}
+    to_psi = unit_factor(table, "unit", unit, header.unit(headings["pressure"]), PSI_PER_UNIT)
+    assumed = not (time_unit or header.unit(headings["time"]) or ":" in table.first_cell(header, headings["time"]))
+    numbers: dict[str, Kind] = {"pressure": "number", "threshold": "number"}
+    frame = read_in_seconds(table, header, headings, "s" if assumed else time_unit, numbers)
+    require(table, frame, headings)
+    if assumed:
+        whose = frame["infant"] if "infant" in frame else np.zeros(len(frame), np.int8)
+        clock = frame["time"].groupby(whose, observed=True).agg(["min", "max", "size"])
+        length = clock["max"] - clock["min"]
+        if ((length > 3600) & (length / clock["size"] > 0.25)).any():
+            raise table.error(f"as seconds, a session would last {length.max() / 3600:,.1f} hours. Give time_unit=")
+    frame["pressure"] *= to_psi
+    return frame
+
+
+def _refuse_negative(samples: Samples) -> None:
+    """Refuse an infant with nine tenths of their pressure below zero, if it goes as deep as a suck."""
+    pressure, infant = samples.frame["pressure"].to_numpy(), samples.frame["infant"].cat.codes.to_numpy()
+    below, above = (np.bincount(infant, np.fmax(sign * pressure, 0)) for sign in (-1, 1))
+    for at in np.flatnonzero((below > 9 * above)[infant] & (pressure < -SUCK_PSI))[:1]:
+        cause = f"pressure is nearly all negative for {samples.who(at, ['infant'])}"
+        advice = "If a stronger suck reads lower, give suction='negative'; if it reads higher, suction='positive'"
+        raise samples.error(at, f"{cause}. {advice}")
 
 
 def read_pressure(
-    path: str | PathLike[str],
+    path: Readable,
     *,
     unit: str | None = None,
-    infant: str = "infant",
+    infant: str | None = "infant",
     time: str = "time",
     pressure: str = "pressure",
     phase: str = "phase",
     group: str | None = None,
     phases: Mapping[str, str | None] | None = None,
+    schedule: Schedule | None = None,
+    suction: Literal["positive", "negative"] | None = None,
     time_unit: str | None = None,
+    format: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
 ) -> pd.DataFrame:
-    """Read a CSV, TSV or Excel file as ``infant, phase, time, pressure``, in seconds and psi, with NaN for gaps.
+    """Read a file, a list of files or a DataFrame as ``infant, phase, time, pressure``, in seconds and psi.
 
-    ``unit`` is psi, kPa, cmH2O or mmHg, and must be given unless the heading has it, as in "pressure (kPa)". Time is
-    in seconds unless ``time_unit`` or its heading says ms or us.
-    ``infant``, ``time``, ``pressure`` and ``phase`` are the file's headings, and ``group`` adds one more column.
-    A phase is baseline, analog or non-analog, or B1, A1, N1 and so on. ``phases`` maps other labels to those, or to
-    None to leave their rows out.
+    Gaps are NaN. ``infant``, ``time``, ``pressure`` and ``phase`` are the table's headings, and ``group`` adds one
+    more column. ``infant=None`` names each infant by their file. So does ``format``, "labchart" or "acqknowledge",
+    which knows its own units, and takes ``pressure`` as a channel's name.
+
+    ``unit`` is psi, kPa, cmH2O or mmHg, and must be given unless the heading has it, as in "pressure (kPa)".
+    ``suction="negative"`` turns the sign. Time is in seconds unless ``time_unit`` or its heading says ms, us, min or h.
+
+    A phase is baseline, analog or non-analog, or B1, A1, N1 and so on. ``phases`` maps other labels to those, to None
+    to leave their rows out, or to "unchanged". In place of a column, ``schedule`` lists the phases with their seconds,
+    from each infant's first sample: ``[("baseline", 90), ("analog", 90)]``.
     """
-    source = Source(path, encoding, sheet, decimal)
-    headings = {"infant": infant, "phase": phase, "time": time, "pressure": pressure}
-    headings |= {"group": group} if group else {}
-    header = source.header(headings)
-    headings |= {"threshold": THRESHOLD_HEADING} if header.places(THRESHOLD_HEADING) else {}
-    to_psi = unit_factor(source, "unit", unit, header.unit(pressure), PSI_PER_UNIT)
-    stated_time = time_unit or header.unit(time)
-    to_seconds = unit_factor(source, "time_unit", stated_time or "s", header.unit(time), SECONDS_PER)
-    meanings = {plain(label): name and _phase_name(name) for label, name in (phases or {}).items()}
-    for label, name in (phases or {}).items():
-        if name is not None and not meanings[plain(label)]:
-            raise source.error(
-                f"phases maps {label!r} to {name!r}. Allowed: {listed(CONDITIONS)}, 'B1', 'A1' and so on"
-            )
-    samples = read_samples(source, header, headings, ("time", "pressure", "threshold"))
-    samples.require(*(column for column in samples.headings if column not in ("pressure", "phase")))
+    if suction not in (None, "positive", "negative"):
+        raise RecordingError(f"suction is {suction!r}. Allowed: 'positive' or 'negative'.")
+    meanings = meanings_of(phases or {})
+    check_schedule(schedule or [], meanings)
+    asked = {"infant": infant, "phase": None if schedule else phase, "time": time, "pressure": pressure, "group": group}
 
-    for label in samples.frame["phase"].cat.categories:
-        if plain(label) not in meanings and not _phase_name(label):
-            cause = f"unknown phase {listed([label])}. Use {listed(CONDITIONS)}, or B1, A1, N1 and so on"
-            raise samples.error(samples.frame["phase"] == label, f"{cause}, or map your labels to them with phases=")
-    samples.rename("phase", lambda label: meanings.get(plain(label), _phase_name(label)))
-    samples.put_in_order(["infant"])
-    if None in meanings.values():
-        samples.frame = samples.frame.dropna(subset="phase")
-        if samples.frame.empty:
-            raise source.error("phases leaves out every row")
+    def read(table: Table) -> pd.DataFrame:
+        if not format:
+            return _any_table(table, {column: heading for column, heading in asked.items() if heading}, unit, time_unit)
+        if not isinstance(table, Source) or group:
+            raise table.error(f"format={format!r} reads files that have no groups. Add them to the result")
+        frame = named_format(format, FORMATS)(table, None if pressure == "pressure" else pressure, unit)
+        if not schedule and "phase" not in frame:
+            raise table.error("it names no phases. Give them with their seconds, as schedule=[('baseline', 90), …]")
+        return frame[["time", "pressure"]] if schedule else frame
 
-    frame = samples.frame
-    if not stated_time:
-        clock = frame.groupby("infant", observed=True)["time"].agg(["first", "last", "size"])
-        length = clock["last"] - clock["first"]
-        if ((length > 3600) & (length / clock["size"] > 0.25)).any():
-            raise source.error(f"as seconds, a session would last {length.max() / 3600:,.1f} hours. Give time_unit=")
-    frame["time"] *= to_seconds
+    samples = gather(open_tables(path, encoding, sheet, decimal), read, "infant")
+    same = samples.put_in_order(["infant"])
+    if schedule:
+        follow_schedule(samples, same, schedule)
+    name_phases(samples, meanings)
     # Rounded, so that a reading exactly at the threshold stays there in every unit.
-    frame["pressure"] = (frame["pressure"] * to_psi).round(10)
-    return samples.finish("infant")
+    samples.frame["pressure"] = samples.frame["pressure"].round(10) * (-1 if suction == "negative" else 1)
+    if not suction:
+        _refuse_negative(samples)
+    return samples.finish(["infant", "phase", "time", "pressure", "group", "threshold"])
 
 
 def by_suck(session: Session) -> Session:
@@ -140,10 +159,10 @@ def recorded_sessions(recording: pd.DataFrame, count: Count = "time", threshold:
                 f"threshold = {', '.join(map(str, own[:3]))}. Allowed: one for each infant, above 0 psi."
             )
         phase, labels = pd.factorize(rows["phase"])
-        names = [_phase_name(label) or "?" for label in labels]
+        names = [phase_name(label) or "?" for label in labels]
         if "?" in names:
             raise RecordingError(f"Infant {infant!r} has the unknown phase {labels[names.index('?')]!r}.")
-        condition = np.array([CONDITIONS.index(_BY_LETTER[name[0].upper()]) for name in names], np.int8)[phase]
+        condition = np.array([CONDITIONS.index(BY_LETTER[name[0].upper()]) for name in names], np.int8)[phase]
         about = {
             "infant": infant,
             "group": rows["group"].iloc[0] if "group" in rows else EVERYONE,

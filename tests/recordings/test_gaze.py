@@ -27,15 +27,15 @@ def test_lost_tracking_is_not_looking_away(read):
     recording = read()
     assert list(recording) == ["participant", "trial", "time", "aoi"]
     assert list(recording["time"][:3]) == [0, 0.5, 1]
-    ann, bo = measure_gaze(recording).to_dict("records")
+    ann, bo = measure_gaze(recording, others="toy").to_dict("records")
     assert (ann["tracked"], ann["lost"], ann["animate_share"]) == (6, 2, 3 / 6)
     assert (ann["differential"], ann["chance_share"], ann["chance_differential"]) == pytest.approx((1 / 6, 5 / 12, 0))
     assert np.isnan(bo["animate_share"])
-    assert list(area_shares(recording)["share"][:3]) == pytest.approx([3 / 6, 2 / 6, 1 / 6])
+    assert list(area_shares(recording, others="toy")["share"][:3]) == pytest.approx([3 / 6, 2 / 6, 1 / 6])
 
 
 def test_an_empty_cell_can_mean_lost(read):
-    assert measure_gaze(read(lost=["", "NoEyes"]))["animate_share"][0] == 3 / 5
+    assert measure_gaze(read(lost=["", "NoEyes"]), others="toy")["animate_share"][0] == 3 / 5
 
 
 def test_chance_counts_areas_that_nobody_looked_at(read):
@@ -43,7 +43,7 @@ def test_chance_counts_areas_that_nobody_looked_at(read):
 
 
 def test_no_window_spans_two_trials(read):
-    windows = gaze_windows(read(), 2).query("participant == 'Ann'")
+    windows = gaze_windows(read(), 2, others="toy").query("participant == 'Ann'")
     assert windows[["trial", "window", "tracked"]].to_numpy().tolist() == [["dog", 0, 3], ["dog", 2, 1], ["cow", 0, 2]]
     assert list(windows["animate_share"]) == [2 / 3, 0, 1 / 2]
 
