@@ -11,7 +11,7 @@ import pandas as pd
 
 from infantlib.recordings.files import Source
 from infantlib.recordings.tables import Frame, Header, Table, listed, plain
-from infantlib.recordings.units import SECONDS_PER, usual_spelling
+from infantlib.recordings.units import SECONDS_PER, UNCONVERTED, usual_spelling
 
 Kind = Literal["number", "clock", "filled"]
 """How a column that holds no labels is read. "filled" says only whether each cell has a value."""
@@ -182,6 +182,9 @@ def unit_factor(
     table: Table, argument: str, given: str | None, in_heading: str | None, factors: Mapping[str, float]
 ) -> float:
     """The factor for the unit that an argument or a column's heading states. If we know both, they must agree."""
+    if in_heading and UNCONVERTED.fullmatch(in_heading):
+        advice = f"Convert it to one of {listed(factors)}, and put that in its heading"
+        raise table.error(f"a column is in {in_heading!r}, which is not known. {advice}")
     unit = usual_spelling(plain(given)) if given else in_heading
     if unit not in factors:
         cause = f"{given or in_heading!r} is not known" if unit else "is not stated, and is never guessed"

@@ -25,7 +25,9 @@ _SPELLINGS = {
 _KNOWN = "|".join(_SPELLINGS.values())
 KNOWN_ENDING = re.compile(rf"(?:[\s_/.]+(?:in[\s_])?|\s*[(\[]\s*)({_KNOWN})\s*[)\]]?$")
 """A unit that we know, at the end of a heading in lower case."""
-ANY_UNIT = re.compile(r"\s*[(\[]([^()\[\]]+)[)\]]|[\s_/.]+(frames?|samples?|ticks?|days?|ns|m?v|h?pa|m?bar)$")
+UNCONVERTED = re.compile("frames?|days?|ns|[mμ]?v|volts?|h?pa|m?bar|atm|torr|(?:mm|in) ?h2o")
+"""Surely units, and surely none of ours, so no argument can overrule a heading that states one."""
+ANY_UNIT = re.compile(rf"\s*[(\[]([^()\[\]]+)[)\]]|[\s_/.]+({UNCONVERTED.pattern}|samples?|ticks?)$")
 """Whatever else in a heading may be a unit: anything in brackets, and some endings."""
 
 
