@@ -186,7 +186,7 @@ def unit_factor(
         advice = f"Convert it to one of {listed(factors)}, and put that in its heading"
         raise table.error(f"a column is in {in_heading!r}, which is not known. {advice}")
     unit = usual_spelling(plain(given)) if given else in_heading
-    if unit not in factors:
+    if unit is None or unit not in factors:
         cause = f"{given or in_heading!r} is not known" if unit else "is not stated, and is never guessed"
         raise table.error(f"{argument} {cause}. Give {argument}= one of {listed(factors)}")
     if in_heading in factors and in_heading != unit:

@@ -4,7 +4,7 @@ import csv
 import gzip
 import json
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import compress, islice
@@ -18,7 +18,7 @@ import pandas as pd
 
 from infantlib.recordings.tables import Frame, Header, RecordingError, Table, listed, plain
 
-Readable = str | PathLike[str] | Sequence[str | PathLike[str]] | pd.DataFrame
+Readable = str | PathLike[str] | Iterable[str | PathLike[str]] | pd.DataFrame
 """What the readers take: a path, a list of paths, or a DataFrame."""
 
 TEXT_LIMIT = 1_000_000_000

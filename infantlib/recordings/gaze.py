@@ -68,6 +68,8 @@ def read_gaze(
     ``duration`` names a column, and the result gains ``duration``. With ``repeated_trials``, a trial's name that comes
     again starts a new trial.
     """
+    if not time:
+        raise RecordingError("time= must name a column. If there is none, add one in a DataFrame.")
     if end and duration:
         raise RecordingError("Give end= or duration=, not both.")
     layout = named_format(format, FORMATS) if format else _any_table

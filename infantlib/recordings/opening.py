@@ -1,7 +1,7 @@
 """Opening a file that may be either kind of recording, and finding the examples."""
 
 import inspect
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +59,7 @@ def read_either(path: Readable, **options: Any) -> dict[str, pd.DataFrame]:
     and gaze without one called "trial" has a single trial.
     """
     given = {name: value for name, value in options.items() if value is not None or name in ("participant", "infant")}
+    path = list(path) if isinstance(path, Iterator) else path  # such as a glob, which is needed more than once
     known = {kind: inspect.signature(reader).parameters for kind, reader in _READERS.items()}
     for name in sorted(set(given).difference(*known.values())):
         raise unknown_name("option", name, sorted({*known["pressure"], *known["gaze"]}))

@@ -102,6 +102,8 @@ def read_pressure(
     """
     if suction not in (None, "positive", "negative"):
         raise RecordingError(f"suction is {suction!r}. Allowed: 'positive' or 'negative'.")
+    if not (time and pressure and (phase or schedule or format)):
+        raise RecordingError("time=, pressure= and phase= must name columns. Without phases, give schedule=.")
     meanings = meanings_of(phases or {})
     check_schedule(schedule or [], meanings)
     asked = {"infant": infant, "phase": None if schedule else phase, "time": time, "pressure": pressure, "group": group}

@@ -14,7 +14,7 @@ _ROWS_PER_TABLE = 2**32  # so that one number says which table a row is from, an
 _Reader = TypeVar("_Reader")
 
 
-def one_label(label: str, rows: int) -> pd.Categorical:
+def one_label(label: str, rows: int) -> "pd.Categorical[str]":
     """A column with the same label in each row."""
     return pd.Categorical.from_codes(np.zeros(rows, np.int8), pd.Index([label]))
 
@@ -113,7 +113,8 @@ def _spread_repeats(time: np.ndarray, same: np.ndarray, still: np.ndarray) -> np
 def gather(tables: Iterable[Table], read: Callable[[Table], pd.DataFrame], person: str) -> Samples:
     """Read each table and join them. Where there is no column ``person``, the file's name fills it."""
     names: list[str] = []
-    frames, people = [], set()
+    frames: list[pd.DataFrame] = []
+    people = set()
     for table in tables:
         frame = read(table)
         if person not in frame:
@@ -129,7 +130,7 @@ def gather(tables: Iterable[Table], read: Callable[[Table], pd.DataFrame], perso
     if len(frames) == 1:
         return Samples(names, frames[0])
     joined = pd.DataFrame(index=np.concatenate([frame.index for frame in frames]))
-    for column in list(frames[0]):
+    for column in list(frames[0].columns):
         joined[column] = _joined([frame.pop(column) for frame in frames])
     joined.attrs["areas"] = tuple(area for frame in frames for area in frame.attrs.get("areas", ()))
     return Samples(names, joined)

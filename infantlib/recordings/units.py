@@ -18,7 +18,7 @@ _SPELLINGS = {
     "min": "min(?:ute)?s?",
     "h": "h|hrs?|hours?",
     "psi": "psi",
-    "kPa": "kpa",
+    "kPa": "k ?pa",
     "cmH2O": "cm ?h2o",
     "mmHg": "mm ?hg",
 }
@@ -33,4 +33,5 @@ ANY_UNIT = re.compile(rf"\s*[(\[]([^()\[\]]+)[)\]]|[\s_/.]+({UNCONVERTED.pattern
 
 def usual_spelling(unit: str) -> str:
     """A unit in lower case, such as "msec", as the tables above spell it. An unknown one stays as it is."""
-    return next((name for name, spellings in _SPELLINGS.items() if re.fullmatch(spellings, unit)), unit)
+    joined = unit.replace(" ", "")
+    return next((name for name, spellings in _SPELLINGS.items() if re.fullmatch(spellings, joined)), unit)

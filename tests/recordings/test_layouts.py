@@ -94,6 +94,13 @@ def test_time_that_could_mean_several_things_is_refused():
         read_pressure(pressure(["10:30", "10:31"]))
 
 
+def test_a_column_that_cannot_be_done_without():
+    with pytest.raises(RecordingError, match="give schedule="):
+        read_pressure(pressure(), phase=None)
+    with pytest.raises(RecordingError, match="time= must name a column"):
+        read_gaze(gaze([0, 1]), time=None)
+
+
 def test_stamps_repeat_only_where_the_clock_explains_it():
     recording = read_pressure(pressure(np.arange(30) // 10))
     assert list(recording["time"]) == pytest.approx(np.arange(30) / 10)
@@ -202,7 +209,7 @@ def test_read_either_passes_every_argument_on(tmp_path):
     both = gaze([0, 1], dog=[1, 0], fan=[0, 1], **{"pressure (psi)": -0.2}).drop(columns=["participant", "aoi"])
     both.to_csv(tmp_path / "ann.csv")
     options = {"aoi": ["dog", "fan"], "suction": "negative", "schedule": phase_schedule(["baseline:1", "skip:inf"])}
-    found = read_either([tmp_path / "ann.csv"], participant=None, infant=None, format=None, **options)
+    found = read_either(tmp_path.glob("*.csv"), participant=None, infant=None, format=None, **options)
     assert found["pressure"].to_numpy().tolist() == [["ann", "baseline", 0, 0.2]]
     assert list(found["gaze"]["aoi"]) == ["dog", "fan"]
     (tmp_path / "bo.txt").write_text("Interval=\t1 s\nChannelTitle=\tTeat\nUnitName=\tpsi\n0\t1\t#* analog\n")

@@ -62,6 +62,7 @@ SAVED_AS = {
     "spaces": CLEAN.replace(",", " , "),
     "trailing separators": HEADER + "".join(ROWS).replace("\n", ",\n"),
     "units in the header": CLEAN.replace("time,pressure", "Time (s),Pressure_psi"),
+    "a space in a unit": CLEAN.replace("time,pressure", "Time (sec),Pressure (P S I)"),
     "true minus and NA": CLEAN.replace("-0.01", "−0.01").replace("0.2,", "0.2,n/a"),
     "interleaved": HEADER + "".join(ROWS[i] for i in (0, 4, 1, 5, 2, 3)),
 }
