@@ -6,7 +6,7 @@ exclude_patterns: [.*, _build, build, dist, "**.ipynb_checkpoints"]
 bibtex_bibfiles: [book/references.bib]
 
 execute:
-  execute_notebooks: "off" # infantlib.publishing runs them, through papermill
+  execute_notebooks: "off" # infantbook.publishing runs them, through papermill
   stderr_output: remove # and sends their progress bars and warnings to the terminal
 
 parse:
@@ -17,7 +17,7 @@ latex:
 
 sphinx:
   recursive_update: true
-  extra_extensions: [sphinx-mathjax-offline, infantlib.publishing]
+  extra_extensions: [sphinx-mathjax-offline, infantbook.publishing]
   config:
     add_module_names: false
     autodoc_default_options:

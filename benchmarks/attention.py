@@ -4,7 +4,7 @@ from time import process_time
 
 from benchmarks.plain_attention import PlainGammaProgress
 from infantlib.attention.environment import RoomEnv
-from infantlib.attention.sb3 import dqn
+from infantlib.attention.baselines import dqn
 from infantlib.attention.studies import Population
 
 SEED = 100

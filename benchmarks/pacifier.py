@@ -12,7 +12,7 @@ from infantlib.pacifier.baselines import make_sac
 from infantlib.pacifier.experiment import Experiment
 from infantlib.pacifier.sac import SAC
 from infantlib.pacifier.studies import Reinforcement, SelfSupervised
-from infantlib.pacifier.sweeps import SelfSupervisedGrid
+from infantbook.pacifier.sweeps import SelfSupervisedGrid
 
 SEED = 100
 

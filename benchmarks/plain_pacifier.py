@@ -10,7 +10,7 @@ import torch
 from torch import nn
 
 from infantlib.pacifier.infant import Infant
-from infantlib.population.streams import generator
+from infantlib._batched.streams import generator
 
 
 class PlainMouth:

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from infantlib.claims import FEWEST_UNITS, Finding, above, agreed, all_of, below, negligible
+from infantbook.claims import FEWEST_UNITS, Finding, above, agreed, all_of, below, negligible
 from infantlib.statistics import Estimate
 
 

@@ -51,5 +51,5 @@ def test_the_readme_example_runs_outside_the_checkout_from_a_wheel_and_from_git(
         printed = run(python, "-c", example)
         assert re.search(r"2mo +-?\d", printed)
         assert re.search(r"gamma-progress +0\.\d", printed)
-        run(python, "-c", "import infantlib.catalogue")
+        run(python, "-c", "import infantbook.catalogue")
         run(python, "-m", "pip", "uninstall", "--yes", "infantlib")

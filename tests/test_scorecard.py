@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from infantlib.claims import Claim, above
-from infantlib.page import tables
-from infantlib.parameters import Parameters
-from infantlib.scorecard import Scorecard
+from infantbook.claims import Claim, above
+from infantbook.pages import tables
+from infantbook.parameters import Parameters
+from infantbook.scorecard import Scorecard
 from infantlib.settings import setting
 from infantlib.statistics import mean
 from infantlib.study import Study

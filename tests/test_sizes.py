@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from infantlib.catalogue import STUDIES
+from infantbook.catalogue import STUDIES
 from infantlib.settings import SettingError, Settings
 
 

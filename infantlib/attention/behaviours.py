@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from numpy.random import Generator
 
-from infantlib.population.compiling import compiled
+from infantlib._batched.compiling import compiled
 from infantlib.settings import Settings, setting
 
 Stimulus = Literal["static", "periodic", "noise", "animate"]

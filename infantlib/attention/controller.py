@@ -8,10 +8,10 @@ import torch
 from torch import Tensor
 
 from infantlib.attention.room import TURNS
-from infantlib.attention.stage import COMPASS, OBSERVATION_SIZE, Heads
-from infantlib.population.layers import MLP
-from infantlib.population.optimiser import Adam
-from infantlib.population.streams import Streams
+from infantlib.attention.world import COMPASS, OBSERVATION_SIZE, Heads
+from infantlib._batched.layers import MLP
+from infantlib._batched.optimiser import Adam
+from infantlib._batched.streams import Streams
 from infantlib.settings import Settings, setting
 
 RECENT = 3  # steps in the controller's state [sister]

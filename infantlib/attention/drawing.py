@@ -15,7 +15,7 @@ from matplotlib.patches import Rectangle, Wedge
 
 from infantlib import style
 from infantlib.attention.room import CENTRE_DEGREES, HEADING_DEGREES, IN_VIEW, VIEW_DEGREES, Room
-from infantlib.attention.stage import Stage
+from infantlib.attention.world import Stage
 
 _CENTRES = 1.95 * np.exp(1j * np.radians(CENTRE_DEGREES))  # where each quadrant is drawn
 _EDGE = 2.85

@@ -8,7 +8,7 @@ import numpy as np
 
 from infantlib.attention.behaviours import ANIMATE
 from infantlib.attention.room import GAZE, TURNS, Room
-from infantlib.attention.stage import OBSERVATION_SIZE, Heads, Sight, Stage
+from infantlib.attention.world import OBSERVATION_SIZE, Heads, Sight, Stage
 from infantlib.settings import SettingError, unknown_name
 
 _BOUND = 2.0  # a noisy imitator can stray a little beyond its quadrant

@@ -4,12 +4,12 @@ import numpy as np
 import xarray as xr
 
 from infantlib.attention.controller import Controller
-from infantlib.attention.gaze import NEITHER
+from infantlib.attention.looks import NEITHER
 from infantlib.attention.mind import Mind
 from infantlib.attention.observer import Observer
 from infantlib.attention.room import DEGREES_A_NOTCH, GAZE, QUADRANTS, TURNS
-from infantlib.attention.stage import Heads, Stage
 from infantlib.attention.validation import Validation
+from infantlib.attention.world import Heads, Stage
 from infantlib.running.chunks import Chunk, Simulator
 from infantlib.running.codes import flags
 

@@ -12,7 +12,7 @@ import pandas as pd
 import xarray as xr
 
 from infantlib import statistics
-from infantlib.attention import gaze
+from infantlib.attention import looks
 from infantlib.attention.behaviours import STIMULI
 from infantlib.attention.room import QUADRANTS
 from infantlib.settings import unknown_name
@@ -41,7 +41,7 @@ _MEASURED = (
 def stimulus_shares(runs: xr.Dataset, window: int) -> np.ndarray:
     """``(runs, windows, stimuli)``: the share of each whole window of steps spent on each of ``STIMULI``."""
     looked_at = runs.gaze.values[:, : runs.sizes["step"] // window * window].reshape(runs.sizes["agent"], -1, window)
-    return gaze.shares(looked_at, QUADRANTS) @ (runs.stimulus.values[..., None] == np.array(STIMULI))
+    return looks.shares(looked_at, QUADRANTS) @ (runs.stimulus.values[..., None] == np.array(STIMULI))
 
 
 def labels(runs: xr.Dataset) -> pd.DataFrame:
@@ -132,7 +132,7 @@ def on_any_stimulus(shares: pd.DataFrame) -> pd.DataFrame:
 
 def differential(runs: xr.Dataset, window: int = 500) -> pd.DataFrame:
     """A row for each run and window: the share on the animate agent minus the share on the inanimate ones."""
-    values = gaze.differential(stimulus_shares(runs, window), np.array(STIMULI) == "animate")
+    values = looks.differential(stimulus_shares(runs, window), np.array(STIMULI) == "animate")
     table = labels(runs).loc[np.arange(len(values)).repeat(values.shape[1])].reset_index(drop=True)
     return table.assign(
         age=np.tile(window * np.arange(1, values.shape[1] + 1), len(values)), differential=values.ravel()

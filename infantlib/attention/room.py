@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import model_validator
 
 from infantlib.attention.behaviours import Behaviour, Noise, Periodic, Static
-from infantlib.attention.gaze import NEITHER
+from infantlib.attention.looks import NEITHER
 from infantlib.settings import Settings, setting
 
 QUADRANTS = 4

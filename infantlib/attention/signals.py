@@ -13,11 +13,11 @@ import torch
 from torch import Tensor
 
 from infantlib.attention.experience import Experience, Windows
-from infantlib.attention.stage import OBSERVATION_SIZE
+from infantlib.attention.world import OBSERVATION_SIZE
 from infantlib.attention.world_model import WorldModel
-from infantlib.population.layers import MLP
-from infantlib.population.optimiser import Adam
-from infantlib.population.streams import Streams
+from infantlib._batched.layers import MLP
+from infantlib._batched.optimiser import Adam
+from infantlib._batched.streams import Streams
 from infantlib.settings import Settings, setting
 
 

@@ -8,12 +8,12 @@ import pandas as pd
 import xarray as xr
 from pydantic import Field, field_validator, model_validator
 
-from infantlib.attention import variants
+from infantbook.attention import variants
 from infantlib.attention.behaviours import ANIMATE, Behaviour, Chasing, Mimicry, Reaching, Static
 from infantlib.attention.life import LIFE
 from infantlib.attention.measures import timeline
 from infantlib.attention.observer import PUBLISHED_OBSERVER, Observer
-from infantlib.attention.offline import OFFLINE, Offline
+from infantbook.attention.offline import OFFLINE, Offline
 from infantlib.attention.room import Room
 from infantlib.attention.signals import SIGNALS, GammaProgress, Signal
 from infantlib.attention.world_model import PUBLISHED_MODEL, Architecture, ModelSettings
@@ -85,7 +85,7 @@ class _Observing(_InRooms):
     def live(self, cohorts: Sequence[Cohort[Observer]]) -> xr.Dataset:
         if self.backend == "batched":
             return self.simulate(LIFE, cohorts)
-        from infantlib.attention.sb3 import SB3_LIFE  # slow to import
+        from infantlib.attention.baselines import SB3_LIFE  # slow to import
 
         return self.simulate(SB3_LIFE, cohorts)
 

@@ -12,7 +12,7 @@ from torch import Tensor
 from infantlib.attention.behaviours import MOST_AGENTS
 from infantlib.attention.experience import FEATURES, POSITION, VELOCITY, VELOCITY_GAIN, VISIBLE, Windows
 from infantlib.attention.room import FACING, QUADRANTS, Room
-from infantlib.attention.stage import Stage
+from infantlib.attention.world import Stage
 from infantlib.attention.world_model import ModelSettings, WorldModel, distance
 from infantlib.running.chunks import Chunk
 

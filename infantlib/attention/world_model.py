@@ -11,9 +11,9 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from infantlib.attention.behaviours import MOST_AGENTS
 from infantlib.attention.experience import FEATURES, Experience, Windows
 from infantlib.attention.room import QUADRANTS, Room
-from infantlib.population.optimiser import Adam
-from infantlib.population.recurrent import Recurrent
-from infantlib.population.streams import Streams
+from infantlib._batched.optimiser import Adam
+from infantlib._batched.recurrent import Recurrent
+from infantlib._batched.streams import Streams
 from infantlib.settings import Settings, setting
 
 Architecture = Literal["per-group", "joint"]

@@ -11,8 +11,8 @@ import xarray as xr
 
 from infantlib.pacifier.environment import PacifierEnv
 from infantlib.pacifier.infant import Infant
-from infantlib.pacifier.sac import SAC, TARGET_ENTROPY, Experience
-from infantlib.pacifier.session import EVERY_PASS, SIGNALS, as_runs
+from infantlib.pacifier.sac import SAC, TARGET_ENTROPY, ForwardModel
+from infantlib.pacifier.life import EVERY_PASS, SIGNALS, as_runs
 from infantlib.running.chunks import Chunk
 from infantlib.running.stable_baselines import generators_restored, unlogged
 
@@ -30,7 +30,7 @@ class PredictionReward(gymnasium.Wrapper, gymnasium.utils.RecordConstructorArgs)
         self._start_afresh()
 
     def _start_afresh(self) -> None:
-        self._experience = Experience(self._chunk, self._settings)
+        self._experience = ForwardModel(self._chunk, self._settings)
         self.record: list[list[float]] = []
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[np.ndarray, dict]:

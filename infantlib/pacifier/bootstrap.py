@@ -13,7 +13,7 @@ import pandas as pd
 
 from infantlib.pacifier.measures import COMPARISONS, Comparison, Session, present_mean
 from infantlib.pacifier.protocol import STEP_SECONDS
-from infantlib.population.compiling import compiled
+from infantlib._batched.compiling import compiled
 from infantlib.settings import SettingError, unknown_name
 from infantlib.statistics import CONFIDENCE
 

@@ -11,8 +11,9 @@ import pandas as pd
 import xarray as xr
 from pydantic import field_validator, model_validator
 
-from infantlib.pacifier import session, summary
-from infantlib.pacifier.infant import AGES, EMBODIED, RELEASED, Factors, Infant, Learner, Reading, Signal
+from infantlib.pacifier import life
+from infantlib.pacifier import summary
+from infantlib.pacifier.infant import AGES, EMBODIED, RELEASED, Factors, Infant, Learner, Reading, Measured
 from infantlib.pacifier.measures import measure
 from infantlib.pacifier.protocol import ORDERS, SIX_PHASES, THRESHOLD, Condition, Order, Protocol
 from infantlib.pacifier.sac import SAC
@@ -35,7 +36,7 @@ class Experiment(Study):
     orders: tuple[Order, ...] = setting(ORDERS, "First sounds, shared out evenly.", "paper", min_length=1, max_length=2)
     learner: SSL | Learner = setting(SSL(), _LEARNER, "released")
     reading: Reading = setting(RELEASED, _READING, "released")
-    measured: Signal = setting("command", _MEASURED, "released")
+    measured: Measured = setting("command", _MEASURED, "released")
 
     @property
     def protocol(self) -> Protocol:
@@ -60,7 +61,7 @@ class Experiment(Study):
 
     def run(self) -> xr.Dataset:
         """Each infant's last pass."""
-        return self.simulate(session.LAST_PASS, self.cohorts())
+        return self.simulate(life.LAST_PASS, self.cohorts())
 
     def measures(self) -> pd.DataFrame:
         return measure(summary.summarise(self.run()))
@@ -118,7 +119,7 @@ class Reinforced(Experiment):
 
     learner: SAC = setting(SAC(), _LEARNER)
     reading: Reading = setting(EMBODIED, _READING, "paper")
-    measured: Signal = setting("pressure", _MEASURED, "paper")
+    measured: Measured = setting("pressure", _MEASURED, "paper")
     passes: int = setting(10, "Times through the protocol. The last is reported.", "paper", ge=1, le=1000)
 
 

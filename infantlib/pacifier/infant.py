@@ -9,7 +9,7 @@ from infantlib.pacifier.protocol import Protocol
 from infantlib.running.chunks import Chunk
 from infantlib.settings import Settings, setting
 
-Signal = Literal["command", "pressure"]
+Measured = Literal["command", "pressure"]
 """What the infant asks of its mouth, or what the mouth does."""
 
 
@@ -35,7 +35,7 @@ class Reading(Settings):
 
     per_agent = ("sound_from", "predicts", "hearing", "linger", "gain", "through_mouth", "fatigue_on")
 
-    sound_from: Signal = setting("command", "What the pacifier responds to.", "released")
+    sound_from: Measured = setting("command", "What the pacifier responds to.", "released")
     predicts: Literal["scaled pressure", "sound"] = setting(
         "scaled pressure", "The predictor's target: pressure / 400 (0 in baselines), or the next sound.", "released"
     )
@@ -47,7 +47,7 @@ class Reading(Settings):
     )
     gain: Literal["released", "text"] = setting("released", "Which formula gives the mouth's gain.", "released")
     through_mouth: bool = setting(True, "Whether a gradient passes through the mouth as if it were not there.")
-    fatigue_on: Signal = setting("command", "What fatigue compares with the habit.", "released")
+    fatigue_on: Measured = setting("command", "What fatigue compares with the habit.", "released")
 
 
 RELEASED = Reading()

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from infantlib.pacifier.infant import Signal
+from infantlib.pacifier.infant import Measured
 from infantlib.settings import SettingError, unknown_name
 
-SIGNALS: tuple[Signal, ...] = ("command", "pressure")
+SIGNALS: tuple[Measured, ...] = ("command", "pressure")
 
 
-def infant_labels(runs: xr.Dataset, on: Signal | None = None) -> pd.DataFrame:
+def infant_labels(runs: xr.Dataset, on: Measured | None = None) -> pd.DataFrame:
     """A row for each infant. ``measured`` is ``on``, or else its study's signal, or else the mouth's pressure."""
     labels = {name: label.values for name, label in runs.coords.items() if label.dims in ((), ("agent",))}
     table = pd.DataFrame(labels, pd.RangeIndex(runs.sizes["agent"])).drop(columns="agent", errors="ignore")

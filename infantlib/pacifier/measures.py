@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from infantlib.pacifier.infant import Signal
+from infantlib.pacifier.infant import Measured
 from infantlib.pacifier.labels import SIGNALS, infant_labels, thresholds
 from infantlib.pacifier.protocol import CONDITIONS, PSI_PER_MODEL_UNIT, STEP_SECONDS, THRESHOLD
 from infantlib.settings import SettingError
@@ -158,7 +158,7 @@ class Session:
         return phase.start + np.flatnonzero((start <= share) & (share < stop))
 
 
-def sessions(runs: xr.Dataset, on: Signal | None = None) -> list[Session]:
+def sessions(runs: xr.Dataset, on: Measured | None = None) -> list[Session]:
     """Simulated runs as sessions, one for each order of phases, threshold and signal.
 
     Each infant is measured on its own study's signal, unless ``on`` names one.
@@ -231,7 +231,7 @@ def measure_sessions(all_sessions: Iterable[Session]) -> pd.DataFrame:
     return pd.concat(tables).sort_index()
 
 
-def measure(runs: xr.Dataset, on: Signal | None = None) -> pd.DataFrame:
+def measure(runs: xr.Dataset, on: Measured | None = None) -> pd.DataFrame:
     """:func:`measure_sessions` for simulated runs, in model units, on their study's signal unless ``on`` names one.
 
     Summarised runs give the measures that they kept, and each again for both signals, as in ``n_minus_a_on_command``.

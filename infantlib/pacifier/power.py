@@ -14,7 +14,7 @@ from scipy import stats
 from infantlib.pacifier.effects import overall
 from infantlib.pacifier.measures import COMPARISONS
 from infantlib.pacifier.protocol import STEP_SECONDS
-from infantlib.pacifier.tables import FINDINGS
+from infantbook.pacifier.tables import FINDINGS
 from infantlib.settings import SettingError, unknown_name
 from infantlib.statistics import CONFIDENCE
 from infantlib.study import Study

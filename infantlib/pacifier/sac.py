@@ -8,10 +8,10 @@ import torch
 
 from infantlib.pacifier.infant import Infant, Learner, Outcome
 from infantlib.pacifier.world import Motives
-from infantlib.population.backprop import Array, Network, library, working
-from infantlib.population.layers import MLP
-from infantlib.population.optimiser import Adam
-from infantlib.population.replay import Replay
+from infantlib._batched.backprop import Array, Network, library, working
+from infantlib._batched.layers import MLP
+from infantlib._batched.optimiser import Adam
+from infantlib._batched.replay import Replay
 from infantlib.running.chunks import Chunk
 from infantlib.settings import setting
 
@@ -101,7 +101,7 @@ class SoftActorCritic:
         self.targets.weights.lerp_(self.critics.weights, settings.smoothing)
 
 
-class Experience:
+class ForwardModel:
     """Recent steps, and the forward model that learns from them to predict the next sound."""
 
     def __init__(self, chunk: Chunk[Infant], settings: SAC) -> None:
@@ -138,7 +138,7 @@ class ReinforcementMinds:
 
     def __init__(self, chunk: Chunk[Infant], settings: SAC) -> None:
         self._settings, self._device, self._steps = settings, chunk.device, 0
-        self._learner, self._experience = SoftActorCritic(chunk, settings), Experience(chunk, settings)
+        self._learner, self._experience = SoftActorCritic(chunk, settings), ForwardModel(chunk, settings)
         self._motives = Motives(chunk)
         self._exploration, self._update_noise = chunk.streams("exploration"), chunk.streams("update")
         columns = 2 * chunk.settings[0].factors.memory + 3

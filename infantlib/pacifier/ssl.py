@@ -6,8 +6,8 @@ from scipy.special import expit
 
 from infantlib.pacifier.infant import Infant, Learner, Outcome
 from infantlib.pacifier.world import Motives
-from infantlib.population.layers import MLP, Layout
-from infantlib.population.optimiser import Adam
+from infantlib._batched.layers import MLP, Layout
+from infantlib._batched.optimiser import Adam
 from infantlib.running.chunks import Chunk
 from infantlib.settings import setting
 

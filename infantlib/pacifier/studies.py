@@ -1,4 +1,4 @@
-"""The first paper's studies. Those that vary a setting are in :mod:`infantlib.pacifier.sweeps`."""
+"""The first paper's studies. Those that vary a setting are in :mod:`infantbook.pacifier.sweeps`."""
 
 from typing import ClassVar, Literal
 
@@ -7,12 +7,13 @@ import pandas as pd
 import xarray as xr
 from pydantic import field_validator
 
-from infantlib.pacifier import activity, mouth, session, summary
+from infantlib.pacifier import life
+from infantlib.pacifier import activity, mouth, summary
 from infantlib.pacifier.combined import Blend
 from infantlib.pacifier.experiment import Reinforced, TwoAges
-from infantlib.pacifier.infant import AGES, EMBODIED, Factors, Infant, Learner, Reading, Signal
+from infantlib.pacifier.infant import AGES, EMBODIED, Factors, Infant, Learner, Reading, Measured
 from infantlib.pacifier.measures import measure, sessions
-from infantlib.pacifier.sweeps import (
+from infantbook.pacifier.sweeps import (
     QUICK_RL,
     FatigueOnMouth,
     MemoryAndNovelty,
@@ -68,7 +69,7 @@ class _Headline(TwoAges):
 
     def every_pass(self) -> xr.Dataset:
         """The runs, with their passes along ``repetition``."""
-        return self.simulate(session.EVERY_PASS, self.cohorts())
+        return self.simulate(life.EVERY_PASS, self.cohorts())
 
     def run(self) -> xr.Dataset:
         """Each infant's last pass."""
@@ -116,7 +117,7 @@ class Combined(_Headline):
     sizes = Reinforcement.sizes
     learner: Blend | Learner = setting(Blend(), "What chooses the commands.")
     reading: Reading = setting(EMBODIED, "How the paper is read.", "paper")
-    measured: Signal = setting("pressure", "The signal that is measured.", "paper")
+    measured: Measured = setting("pressure", "The signal that is measured.", "paper")
     passes: int = setting(10, "Times through the protocol. The last is reported.", "paper", ge=1, le=1000)
 
 

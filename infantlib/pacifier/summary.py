@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from infantlib.pacifier import session
+from infantlib.pacifier import life
 from infantlib.pacifier.infant import Factors, Infant
 from infantlib.pacifier.labels import SIGNALS
 from infantlib.pacifier.measures import COMPARISONS, as_measured, band_top, measure
@@ -32,12 +32,12 @@ def summarise(runs: xr.Dataset) -> xr.Dataset:
 
 
 def _summarised(chunk: Chunk[Infant]) -> xr.Dataset:
-    return summarise(session.last_pass(chunk))
+    return summarise(life.last_pass(chunk))
 
 
 def _with_histograms(chunk: Chunk[Infant]) -> xr.Dataset:
     """The measures, and the share of each sound condition's steps that the command spends in each of ``BINS``."""
-    runs = session.last_pass(chunk)
+    runs = life.last_pass(chunk)
     shares = np.zeros((len(chunk), len(ORDERS), len(BINS) - 1), np.float32)
     for own, command, condition in zip(shares, runs["command"].values, runs["condition"].values, strict=True):
         for share, name in zip(own, ORDERS, strict=True):
@@ -47,8 +47,8 @@ def _with_histograms(chunk: Chunk[Infant]) -> xr.Dataset:
     return summarise(runs).assign(share=xr.DataArray(shares, labels, ("agent", *labels)))
 
 
-SUMMARISED = session.simulator(_summarised, lambda _: 20 * len(KEPT))
-WITH_HISTOGRAMS = session.simulator(_with_histograms, lambda _: 20 * len(KEPT) + 8 * len(BINS))
+SUMMARISED = life.simulator(_summarised, lambda _: 20 * len(KEPT))
+WITH_HISTOGRAMS = life.simulator(_with_histograms, lambda _: 20 * len(KEPT) + 8 * len(BINS))
 
 
 def on_other_signal(table: pd.DataFrame) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from infantlib.attention.gaze import LOST, NEITHER
+from infantlib.attention.looks import LOST, NEITHER
 from infantlib.recordings.columns import MISSING
 from infantlib.recordings.samples import Samples, relabelled
 from infantlib.recordings.tables import RecordingError, Table, listed, plain

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from infantlib.attention.gaze import NEITHER
+from infantlib.attention.looks import NEITHER
 from infantlib.pacifier.activity import phase_names
-from infantlib.pacifier.measures import PSI_PER, Signal, sessions
+from infantlib.pacifier.measures import PSI_PER, Measured, sessions
 from infantlib.recordings.files import RecordingError
 from infantlib.recordings.gaze import NO_AREA
 from infantlib.recordings.pressure import THRESHOLD_HEADING
@@ -25,7 +25,7 @@ def _people(runs: xr.Dataset, column: str, group: str) -> pd.DataFrame:
     return people.astype("category").loc[people.index.repeat(runs.sizes["step"])].reset_index(drop=True)
 
 
-def pressure_recording(runs: xr.Dataset, on: Signal | None = None, group: str = "age") -> pd.DataFrame:
+def pressure_recording(runs: xr.Dataset, on: Measured | None = None, group: str = "age") -> pd.DataFrame:
     """Pacifier runs as ``infant, group, phase, time, pressure, threshold``, in seconds and psi.
 
     The pressure is the signal that their study measures, unless ``on`` names one.

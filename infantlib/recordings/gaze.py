@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from infantlib.attention.gaze import LOST, differential, shares
+from infantlib.attention.looks import LOST, differential, shares
 from infantlib.recordings import trials
 from infantlib.recordings.areas import NO_AREA, Areas, Labels, area_hit, find_areas, flags, place_labels
 from infantlib.recordings.columns import read_in_seconds, require

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 import xarray as xr
 
-from infantlib.population.streams import Streams
+from infantlib._batched.streams import Streams
 from infantlib.settings import Settings
 
 S = TypeVar("S", bound=Settings)

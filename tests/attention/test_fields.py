@@ -7,8 +7,8 @@ import xarray as xr
 
 from infantlib.attention import studies
 from infantlib.attention.signals import GammaProgress
-from infantlib.beyond import studies as further
-from infantlib.parameters import Parameters
+from infantbook.beyond import studies as further
+from infantbook.parameters import Parameters
 from infantlib.settings import SettingError
 
 STUDIES = (*studies.STUDIES, *further.STUDIES)

@@ -8,9 +8,13 @@ import pandas as pd
 import pytest
 import xarray as xr
 
-from infantlib.attention import claims, diagnosis, gaze, measures, reference, regression
+from infantbook.attention import claims
+from infantlib.attention import looks
+from infantbook.attention import reference
+from infantbook.attention import regression
+from infantlib.attention import diagnosis, measures
 from infantlib.attention.behaviours import ANIMATE, STIMULI
-from infantlib.attention.figures import learning, side_studies
+from infantbook.attention.figures import learning, side_studies
 from infantlib.statistics import geometric_mean, mean
 
 AGES = 2000 * np.arange(1, 17)
@@ -68,9 +72,9 @@ def shuffle_gaze(table):
 
 
 def test_lost_samples_count_nowhere():
-    shares = gaze.shares(np.array([[0, 0, 1, gaze.NEITHER, gaze.LOST], [gaze.LOST] * 5]), 2)
+    shares = looks.shares(np.array([[0, 0, 1, looks.NEITHER, looks.LOST], [looks.LOST] * 5]), 2)
     np.testing.assert_equal(shares, [[0.5, 0.25], [np.nan, np.nan]])
-    assert gaze.differential(shares, np.array([True, False]))[0] == 0.25
+    assert looks.differential(shares, np.array([True, False]))[0] == 0.25
 
 
 def test_shares_follow_the_stimulus_and_not_the_quadrant():

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from infantlib.attention import diagnosis, measures
-from infantlib.attention.figures import gaze, learning
+from infantbook.attention.figures import gaze, learning
 
 GUIDE = Path(__file__).parents[2] / "book/guide/extending.md"
 ARMS, PLAIN = ["plain", "cued"], {"arm": "plain"}

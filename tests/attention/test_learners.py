@@ -17,9 +17,9 @@ from infantlib.attention.mind import Mind
 from infantlib.attention.observer import PUBLISHED_OBSERVER, Observer
 from infantlib.attention.room import FACING, Room
 from infantlib.attention.signals import RND, Adversarial, DeltaProgress, Disagreement, GammaProgress, Random
-from infantlib.attention.stage import COMPASS, Heads, Stage
-from infantlib.population.recurrent import Recurrent
-from infantlib.population.streams import Streams
+from infantlib.attention.world import COMPASS, Heads, Stage
+from infantlib._batched.recurrent import Recurrent
+from infantlib._batched.streams import Streams
 from infantlib.running.chunks import Chunk
 
 

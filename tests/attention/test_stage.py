@@ -6,7 +6,7 @@ from stable_baselines3.common.env_checker import check_env as sb3_check_env
 
 from infantlib.attention.behaviours import ANIMATE, Behaviour, Noise, Peekaboo, Script, Static
 from infantlib.attention.room import FACING, GAZE, IN_VIEW, Change, Cue, Room
-from infantlib.attention.stage import Heads, Stage
+from infantlib.attention.world import Heads, Stage
 from infantlib.attention.wrappers import Curiosity, recent
 from infantlib.settings import SettingError
 

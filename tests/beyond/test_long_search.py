@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from infantlib.attention import controller, signals, world_model
-from infantlib.beyond import learners, long_search, prediction, probe
-from infantlib.beyond.search import search
-from infantlib.beyond.studies import StimulusSearch
+from infantbook.beyond import learners, long_search, prediction, probe
+from infantbook.beyond.search import search
+from infantbook.beyond.studies import StimulusSearch
 from infantlib.settings import SettingError
 
 TINY = {"trials": 2, "search_learners": 4, "steps": 2000, "early_steps": 400, "shown_steps": 400}
@@ -41,7 +41,7 @@ def test_the_search_given_the_stored_scores_tries_the_stored_rooms():
 )
 def test_a_record_of_other_models_is_refused_with_its_command(holder, name, value, cause, monkeypatch):
     monkeypatch.setattr(holder, name, value)
-    with pytest.raises(SettingError, match=f"{cause}.*python -m infantlib.beyond.long_search$"):
+    with pytest.raises(SettingError, match=f"{cause}.*python -m infantbook.beyond.long_search$"):
         long_search.trials()
 
 

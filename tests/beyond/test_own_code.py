@@ -8,7 +8,7 @@ import papermill
 
 BOOK = Path(__file__).parents[2] / "book"
 RUN = """
-from infantlib.beyond.studies import Bench
+from infantbook.beyond.studies import Bench
 class Other(Goldilocks): ...  # a second chunk, since a lone one stays in the kernel
 runs = Bench(scale="quick", steps=800, signals=[Goldilocks(), Other()]).run()
 print(float(runs.mean_reward[0].sum()))

@@ -5,11 +5,11 @@ from sklearn.linear_model import Ridge
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 from infantlib.attention.behaviours import ANIMATE, Noise, Static
-from infantlib.beyond import long_search, plateau, prediction, search_report
-from infantlib.beyond.learners import population
-from infantlib.beyond.rooms import Display
-from infantlib.beyond.search import search, winners
-from infantlib.beyond.studies import StimulusSearch
+from infantbook.beyond import long_search, plateau, prediction, search_report
+from infantbook.beyond.learners import population
+from infantbook.beyond.rooms import Display
+from infantbook.beyond.search import search, winners
+from infantbook.beyond.studies import StimulusSearch
 from infantlib.settings import SettingError
 
 

@@ -4,8 +4,8 @@ import pytest
 import xarray as xr
 from scipy import stats
 
-from infantlib.beyond import trial, trial_report
-from infantlib.beyond.studies import Intervention
+from infantbook.beyond import trial, trial_report
+from infantbook.beyond.studies import Intervention
 from infantlib.settings import SettingError
 
 

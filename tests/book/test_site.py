@@ -11,9 +11,9 @@ import pytest
 from bs4 import BeautifulSoup
 
 import infantlib
-from infantlib.catalogue import CLAIMS
-from infantlib.page.tables import REUSED, TOO_SMALL
-from infantlib.scorecard import VERDICTS
+from infantbook.catalogue import CLAIMS
+from infantbook.pages.tables import REUSED, TOO_SMALL
+from infantbook.scorecard import VERDICTS
 
 ROOT = Path(__file__).parents[2]
 

@@ -8,10 +8,10 @@ import pytest
 import yaml
 
 import infantlib
-from infantlib.catalogue import CLAIMS, STUDIES
-from infantlib.page import cells
-from infantlib.parameters import field_names
-from infantlib.publishing.chapter import parameters_cell
+from infantbook.catalogue import CLAIMS, STUDIES
+from infantbook.pages import cells
+from infantbook.parameters import field_names
+from infantbook.publishing.chapter import parameters_cell
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = sorted(path for path in (ROOT / "book").rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts)

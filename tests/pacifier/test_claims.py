@@ -6,9 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from infantlib.claims import side
-from infantlib.pacifier import effects, findings, grid, reports, studies, sweep_figures, sweeps
-from infantlib.pacifier.claims import BY_ID, CLAIMS
+from infantbook.claims import side
+from infantbook.pacifier import findings
+from infantbook.pacifier import grid
+from infantbook.pacifier import reports
+from infantbook.pacifier import sweep_figures
+from infantbook.pacifier import sweeps
+from infantlib.pacifier import effects, studies
+from infantbook.pacifier.claims import BY_ID, CLAIMS
 from infantlib.pacifier.measures import COMPARISONS
 from infantlib.pacifier.protocol import ORDERS
 from infantlib.pacifier.summary import KEPT

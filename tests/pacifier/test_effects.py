@@ -4,7 +4,9 @@ import pandas as pd
 import pingouin
 import pytest
 
-from infantlib.pacifier import effects, reports, tables
+from infantbook.pacifier import reports
+from infantbook.pacifier import tables
+from infantlib.pacifier import effects
 from infantlib.pacifier.differences import differences_chart
 from infantlib.pacifier.measures import COMPARISONS
 from infantlib.settings import SettingError

@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 
 from infantlib import study as running
-from infantlib.catalogue import STUDIES
-from infantlib.pacifier import studies, sweeps
+from infantbook.catalogue import STUDIES
+from infantbook.pacifier import sweeps
+from infantlib.pacifier import studies
 from infantlib.pacifier.infant import Factors
-from infantlib.parameters import Parameters
+from infantbook.parameters import Parameters
 from infantlib.settings import SettingError
 
 OURS = [study for study in STUDIES if study.__module__.startswith("infantlib.pacifier")]

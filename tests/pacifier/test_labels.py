@@ -11,7 +11,7 @@ import infantlib
 from infantlib.pacifier import summary
 from infantlib.pacifier.measures import COMPARISONS, measure, sessions, signal_of
 from infantlib.pacifier.studies import Reinforcement, SelfSupervised
-from infantlib.pacifier.sweeps import MemoryAndNovelty
+from infantbook.pacifier.sweeps import MemoryAndNovelty
 from infantlib.recordings.export import pressure_recording, write_recording
 from infantlib.recordings.pressure import measure_pressure
 from infantlib.settings import SettingError

@@ -9,11 +9,11 @@ from infantlib.pacifier.baselines import make_sac
 from infantlib.pacifier.environment import PacifierEnv
 from infantlib.pacifier.infant import AGES, EMBODIED, Factors, Infant
 from infantlib.pacifier.protocol import Protocol
-from infantlib.pacifier.sac import SAC, Experience, Policy, SoftActorCritic
-from infantlib.pacifier.session import last_pass
-from infantlib.population import backprop
-from infantlib.population.replay import Replay
-from infantlib.population.streams import Streams
+from infantlib.pacifier.sac import SAC, ForwardModel, Policy, SoftActorCritic
+from infantlib.pacifier.life import last_pass
+from infantlib._batched import backprop
+from infantlib._batched.replay import Replay
+from infantlib._batched.streams import Streams
 from infantlib.running.chunks import Chunk
 
 TWO_MONTHS = Infant(factors=AGES["2mo"], reading=EMBODIED, learner=SAC())
@@ -64,7 +64,7 @@ def test_updates_equal_stable_baselines(monkeypatch, log_spread):
 
 def test_the_forward_model_and_its_reward_equal_plain_pytorch():
     infant = Infant(factors=Factors(memory=2, prediction=3))
-    experience = Experience(Chunk((infant, infant), ("a", "b")), SAC(replay=1))
+    experience = ForwardModel(Chunk((infant, infant), ("a", "b")), SAC(replay=1))
     plain = nn.Sequential(nn.Linear(3, 32), nn.ReLU(), nn.Linear(32, 1))
     experience._model.weights[1] = flat(linear_layers(plain))
     optimiser = torch.optim.Adam(plain.parameters(), SAC().rate)

@@ -12,7 +12,7 @@ import infantlib
 from benchmarks.plain_pacifier import plain_session
 from infantlib.pacifier.infant import AGES, RELEASED, TEXT, Factors, Infant
 from infantlib.pacifier.protocol import ORDERS, Protocol
-from infantlib.pacifier.session import SIGNALS, last_pass
+from infantlib.pacifier.life import SIGNALS, last_pass
 from infantlib.pacifier.ssl import SSL
 from infantlib.pacifier.studies import SelfSupervised
 from infantlib.pacifier.world import World

@@ -1,9 +1,9 @@
 import pandas as pd
 import pytest
 
-from infantlib.pacifier import tables
+from infantbook.pacifier import tables
 from infantlib.pacifier.measures import COMPARISONS
-from infantlib.published import published
+from infantbook.published import published
 
 TESTS = pd.DataFrame(
     {"age": age, "comparison": name, "difference": value, "significant": abs(value) > 0.05}

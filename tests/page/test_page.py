@@ -14,7 +14,7 @@ from papermill.translators import PythonTranslator
 from traitlets.config import Config
 
 from infantlib import statistics, style
-from infantlib.page import Page, tables
+from infantbook.pages import Page, tables
 from infantlib.running import cache
 from infantlib.settings import SettingError, setting
 from infantlib.study import Study

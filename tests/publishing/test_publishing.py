@@ -12,12 +12,12 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from papermill.exceptions import PapermillExecutionError
 
-from infantlib.catalogue import STUDIES
-from infantlib.page.tables import REUSED, TOO_SMALL
-from infantlib.parameters import Parameters
-from infantlib.publishing.chapter import Chapter
-from infantlib.publishing.edition import Edition, read_file
-from infantlib.publishing.site import binder_address, web_address
+from infantbook.catalogue import STUDIES
+from infantbook.pages.tables import REUSED, TOO_SMALL
+from infantbook.parameters import Parameters
+from infantbook.publishing.chapter import Chapter
+from infantbook.publishing.edition import Edition, read_file
+from infantbook.publishing.site import binder_address, web_address
 from infantlib.settings import SettingError
 
 ROOT = Path(__file__).parents[2]
@@ -59,7 +59,7 @@ def test_a_chapter_is_reused_only_when_asked_and_nothing_but_its_text_has_change
         changed.write_text("# changed")
         assert run() == (False, "2")
     assert run(seed=1) == (False, "2")
-    monkeypatch.setattr("infantlib.publishing.chapter.installation", lambda: "an edited library")
+    monkeypatch.setattr("infantbook.publishing.chapter.installation", lambda: "an edited library")
     assert run(seed=1) == (False, "2")
 
     write_chapter(source, "1 / 0")
@@ -81,7 +81,7 @@ def test_a_book_takes_parameters_says_when_it_reuses_and_survives_a_failure(tmp_
     chapter, page = root / "book/tiny.ipynb", root / "_build/html/book/tiny.html"
     code = """
 import os, pandas
-from infantlib.page import Page
+from infantbook.pages import Page
 page = Page(globals())
 page.download(pandas.DataFrame({page.parameter("word"): [os.environ["INFANTLIB_BUILD"]]}), name="numbers")
 """

@@ -3,7 +3,7 @@ import pytest
 import xarray as xr
 
 import infantlib
-from infantlib.attention.gaze import differential, shares
+from infantlib.attention.looks import differential, shares
 from infantlib.recordings.export import gaze_recording, write_recording
 from infantlib.recordings.files import RecordingError
 from infantlib.recordings.gaze import area_shares, gaze_windows, measure_gaze

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from infantlib.pacifier.activity import activity_chart
-from infantlib.recordings import gaze, summaries
+from infantbook.recordings import summaries
+from infantlib.recordings import gaze
 from infantlib.recordings.export import write_recording
 from infantlib.recordings.files import RecordingError
 from infantlib.recordings.opening import example, phase_meanings, read_either

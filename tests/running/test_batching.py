@@ -10,12 +10,12 @@ from infantlib.attention.life import LIFE
 from infantlib.attention.observer import Observer
 from infantlib.attention.room import Room
 from infantlib.attention.signals import SIGNALS
-from infantlib.attention.stage import Stage
+from infantlib.attention.world import Stage
 from infantlib.attention.world_model import ModelSettings
 from infantlib.pacifier.combined import Blend
 from infantlib.pacifier.infant import Factors, Infant, Reading
 from infantlib.pacifier.protocol import Protocol
-from infantlib.pacifier.session import LAST_PASS
+from infantlib.pacifier.life import LAST_PASS
 from infantlib.pacifier.ssl import SSL
 from infantlib.running.chunks import Cohort
 from infantlib.running.jobs import plan

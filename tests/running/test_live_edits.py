@@ -9,7 +9,7 @@ from infantlib.attention import behaviours, experience, room
 from infantlib.attention.studies import Population
 from infantlib.pacifier import infant, mouth, protocol, ssl, world
 from infantlib.pacifier.studies import Mouth, SelfSupervised
-from infantlib.population import optimiser
+from infantlib._batched import optimiser
 from infantlib.running import cache, live_edits
 from infantlib.settings import SettingError
 
@@ -17,7 +17,7 @@ INFANTS = SelfSupervised(infants=1, phase_steps=20)
 OBSERVERS = Population(scale="quick", steps=800, seeds=1, signals=["random"])
 KERNEL = """
 from infantlib.limits import MOST
-from infantlib.population.compiling import compiled
+from infantlib._batched.compiling import compiled
 
 @compiled()
 def most():
@@ -163,7 +163,7 @@ def test_the_library_runs_where_nothing_can_be_written(lab):
         package.with_name("__pycache__").touch()  # a file in the folder's place stops root too
     nowhere = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR", "INFANTLIB_CACHE"], str(lab.folder / "log"))
     code = """
-        from infantlib import catalogue
+        from infantbook import catalogue
         print(len(catalogue.pacifier_studies.SelfSupervised(infants=1, phase_steps=20).measures()))
     """
     assert lab.python(code, **nowhere) == "2\n"

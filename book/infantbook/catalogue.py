@@ -1,0 +1,17 @@
+"""Every study and every claim in the book."""
+
+from infantbook.attention import claims as attention_claims
+from infantlib.attention import studies as attention_studies
+from infantbook.beyond import studies as further_studies
+from infantbook.claims import Claim
+from infantbook.pacifier import claims as pacifier_claims
+from infantlib.pacifier import studies as pacifier_studies
+from infantlib.study import Study
+
+STUDIES: tuple[type[Study], ...] = (*pacifier_studies.STUDIES, *attention_studies.STUDIES, *further_studies.STUDIES)
+
+PAPERS: dict[str, tuple[Claim, ...]] = {
+    "Self-exploration": pacifier_claims.CLAIMS,
+    "Social attention": attention_claims.CLAIMS,
+}
+CLAIMS: tuple[Claim, ...] = tuple(claim for claims in PAPERS.values() for claim in claims)

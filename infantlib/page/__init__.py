@@ -1,5 +1,0 @@
-"""What a chapter shows. Every output is self-contained, so it reads the same in the book and in JupyterLab."""
-
-from infantlib.page.page import Page
-
-__all__ = ["Page"]
