@@ -3,8 +3,8 @@
 from time import process_time
 
 from benchmarks.plain_attention import PlainGammaProgress
-from infantlib.attention.environment import RoomEnv
 from infantlib.attention.baselines import dqn
+from infantlib.attention.environment import RoomEnv
 from infantlib.attention.studies import Population
 
 SEED = 100

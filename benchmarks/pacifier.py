@@ -8,11 +8,11 @@ import gymnasium
 import torch
 
 from benchmarks.plain_pacifier import plain_session
+from infantbook.pacifier.sweeps import SelfSupervisedGrid
 from infantlib.pacifier.baselines import make_sac
 from infantlib.pacifier.experiment import Experiment
 from infantlib.pacifier.sac import SAC
 from infantlib.pacifier.studies import Reinforcement, SelfSupervised
-from infantbook.pacifier.sweeps import SelfSupervisedGrid
 
 SEED = 100
 

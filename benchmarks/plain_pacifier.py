@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from torch import nn
 
-from infantlib.pacifier.infant import Infant
 from infantlib._batched.streams import generator
+from infantlib.pacifier.infant import Infant
 
 
 class PlainMouth:

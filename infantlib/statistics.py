@@ -5,6 +5,7 @@ once. NaN is never skipped here: it gives a NaN estimate, which no claim can res
 """
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass
 
@@ -34,6 +35,9 @@ class Estimate:
         return Estimate(float(monotonic(self.value)), low, high, self.n)
 
     def __format__(self, spec: str) -> str:
+        if not spec and 1e-6 < self.high - self.low < math.inf:  # no more digits than the interval bears
+            largest = max(abs(self.low), abs(self.high))
+            spec = f",.{min(_decimals(largest, 3), _decimals((self.high - self.low) / 2, 2))}f"
         value, low, high = (number(x, spec) for x in (self.value, self.low, self.high))
         return value if math.isnan(self.low) else f"{value} [{low}, {high}]"
 
@@ -45,7 +49,15 @@ def number(value: float, spec: str = "") -> str:
     """A number for a reader: three significant figures unless ``spec`` says otherwise, and a true minus sign."""
     if math.isnan(value):
         return "n/a"
-    return format(value or abs(value), spec or (",.0f" if abs(value) >= 100 else ".3g")).replace("-", "−")
+    text = format(value, spec or f",.{_decimals(value, 3)}f")
+    if not spec and "." in text:
+        text = text.rstrip("0").removesuffix(".")
+    return text.replace("-", "−" if re.search("[1-9i]", text) else "")
+
+
+def _decimals(size: float, figures: int) -> int:
+    """The decimal places that show a number to so many significant figures. Below a millionth, nothing shows."""
+    return min(max(figures - 1 - math.floor(math.log10(abs(size))), 0), 6) if 0 < abs(size) < math.inf else 0
 
 
 def contrast(groups: Sequence[ArrayLike], weights: Sequence[float]) -> Estimate:

@@ -25,33 +25,18 @@ LARGEST_SIZE = 1_000_000
 """The bound on a study's whole numbers that have none of their own. The largest published size is 150,000."""
 
 
-class Study(Settings):
-    """Base of all studies. A field's default is its value at the standard scale."""
+class Scaled(Settings):
+    """Named settings whose defaults depend on a scale, and which may be given as a command line's text.
+
+    A field's default is its value at the standard scale.
+    """
 
     name: ClassVar[str]
-    """The study's key in a parameter file."""
+    """Its key in a parameter file."""
     sizes: ClassVar[Mapping[Scale, Mapping[str, Any]]] = {}
     """The defaults that differ at the other scales."""
 
     scale: Scale = setting("standard", "How large the study is. INFANTLIB_SCALE sets the default.")
-    seed: int = setting(0, "Root of every random stream.", ge=0, lt=2**63)
-    device: Literal["cpu", "cuda"] = setting("cpu", "Where the networks run.")
-    scheduler: str | None = setting(None, "Address of a Dask scheduler, to run on its cluster.")
-
-    def run(self) -> xr.Dataset:
-        """The study's runs, simulated now or shared with an earlier call in this build."""
-        raise NotImplementedError
-
-    def measures(self) -> pd.DataFrame:
-        """The tidy table that this study's claims are decided on."""
-        raise NotImplementedError
-
-    def simulate(self, simulator: Simulator[S], cohorts: Sequence[Cohort[S]]) -> xr.Dataset:
-        """Run cohorts with this study's seed, device and cluster."""
-        live_edits.check_effective(reached(frozenset(cls.__module__ for cls in type(self).__mro__)))
-        runs = run(simulator, cohorts, seed=self.seed, device=self.device, scheduler=self.scheduler, name=self.name)
-        parameters = as_json(self.model_copy(update={"scheduler": None}))
-        return runs.assign_attrs(study=self.name, scale=self.scale, parameters=parameters)
 
     def replace(self, **changes: Any) -> Self:
         """A checked copy. At a new scale, the sizes that were left at their defaults become that scale's."""
@@ -90,6 +75,29 @@ class Study(Settings):
                 if isinstance(size, int) and size > LARGEST_SIZE:
                     raise ValueError(f"{info.field_name} = {size} is too large. Allowed: at most {LARGEST_SIZE}.")
         return value
+
+
+class Study(Scaled):
+    """Base of all studies."""
+
+    seed: int = setting(0, "Root of every random stream.", ge=0, lt=2**63)
+    device: Literal["cpu", "cuda"] = setting("cpu", "Where the networks run.")
+    scheduler: str | None = setting(None, "Address of a Dask scheduler, to run on its cluster.")
+
+    def run(self) -> xr.Dataset:
+        """The study's runs, simulated now or shared with an earlier call in this build."""
+        raise NotImplementedError
+
+    def measures(self) -> pd.DataFrame:
+        """The tidy table that this study's claims are decided on."""
+        raise NotImplementedError
+
+    def simulate(self, simulator: Simulator[S], cohorts: Sequence[Cohort[S]]) -> xr.Dataset:
+        """Run cohorts with this study's seed, device and cluster."""
+        live_edits.check_effective(reached(frozenset(cls.__module__ for cls in type(self).__mro__)))
+        runs = run(simulator, cohorts, seed=self.seed, device=self.device, scheduler=self.scheduler, name=self.name)
+        parameters = as_json(self.model_copy(update={"scheduler": None}))
+        return runs.assign_attrs(study=self.name, scale=self.scale, parameters=parameters)
 
     @model_validator(mode="after")
     def _device_exists(self) -> Self:

@@ -1,5 +1,6 @@
 """One colour-blind-safe look for every figure, and one colour for each age, condition and signal."""
 
+import warnings
 from collections.abc import Hashable, Iterable
 from functools import cache
 from itertools import cycle
@@ -10,7 +11,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 
-from infantlib.text import escape_mathtext
+from infantlib.text import escape_mathtext, title
 
 Name = TypeVar("Name", bound=Hashable)
 
@@ -23,24 +24,24 @@ _INDIGO, _WINE, _OLIVE, _TEAL, _PURPLE, _SAND = "#332288", "#882255", "#999933",
 _GREY, _BLACK = "#8C8C8C", "#222222"
 _SPARE = (_INDIGO, _TEAL, _WINE, _OLIVE, _PURPLE, _SAND, _SKY, _ORANGE, _GREEN, _RED, _PINK, _BLUE)
 
-_KNOWN: dict[Hashable, tuple[str, str]] = {
-    "0mo": ("Newborns", _ORANGE),
-    "2mo": ("Two-month-olds", _BLUE),
-    "analog": ("Analog", _GREEN),
-    "non-analog": ("Non-analog", _PINK),
-    "baseline": ("Baseline", _GREY),
-    "gamma-progress": ("γ-Progress", _BLUE),
-    "delta-progress": ("δ-Progress", _SKY),
-    "rnd": ("RND", _GREEN),
-    "disagreement": ("Disagreement", _ORANGE),
-    "adversarial": ("Adversarial", _RED),
-    "random": ("Random", _GREY),
-    "static": ("Static", _SAND),
-    "periodic": ("Periodic", _TEAL),
-    "noise": ("Noise", _PINK),
-    "animate": ("Animate", _INDIGO),
-    "published": ("Published", _BLACK),
-    "ours": ("Ours", _BLUE),
+_KNOWN: dict[Hashable, str] = {
+    "0mo": _ORANGE,
+    "2mo": _BLUE,
+    "analog": _GREEN,
+    "non-analog": _PINK,
+    "baseline": _GREY,
+    "gamma-progress": _BLUE,
+    "delta-progress": _SKY,
+    "rnd": _GREEN,
+    "disagreement": _ORANGE,
+    "adversarial": _RED,
+    "random": _GREY,
+    "static": _SAND,
+    "periodic": _TEAL,
+    "noise": _PINK,
+    "animate": _INDIGO,
+    "published": _BLACK,
+    "ours": _BLUE,
 }
 
 
@@ -55,6 +56,7 @@ class Chart(NamedTuple):
 @cache
 def use() -> None:
     """Make this style matplotlib's default."""
+    warnings.filterwarnings("ignore", "The figure layout has changed to tight")  # seaborn's grids lay themselves out
     sns.set_theme(
         style="ticks",
         palette=[_BLUE, _ORANGE, _GREEN, _RED, _PINK, _SKY, _INDIGO, _OLIVE],
@@ -84,9 +86,9 @@ def subplots(*shape: int, **options: Any) -> tuple[Figure, Any]:
 def palette(names: Iterable[Name]) -> dict[Name, str]:
     """Each name's colour. A name without a fixed one gets a spare that the others do not use."""
     distinct = list(dict.fromkeys(names))
-    taken = {_KNOWN[name][1] for name in distinct if name in _KNOWN}
+    taken = {_KNOWN[name] for name in distinct if name in _KNOWN}
     spare = cycle([shade for shade in _SPARE if shade not in taken] or _SPARE)
-    return {name: _KNOWN[name][1] if name in _KNOWN else next(spare) for name in distinct}
+    return {name: _KNOWN[name] if name in _KNOWN else next(spare) for name in distinct}
 
 
 def colour(name: Hashable) -> str:
@@ -96,4 +98,4 @@ def colour(name: Hashable) -> str:
 
 def label(name: Hashable) -> str:
     """A name as a figure shows it, such as "γ-Progress". Any other text is shown as it is, never as a formula."""
-    return _KNOWN[name][0] if name in _KNOWN else escape_mathtext(name)
+    return escape_mathtext(title(name))

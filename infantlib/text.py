@@ -1,13 +1,33 @@
-"""Keeping a user's text as text, in a page, a figure or a spreadsheet."""
+"""Names for readers, and keeping a user's text as text in a figure or a spreadsheet."""
 
-import re
+from collections.abc import Hashable
 
 import pandas as pd
 
+_TITLES: dict[Hashable, str] = {
+    "0mo": "Newborns",
+    "2mo": "Two-month-olds",
+    "analog": "Analog",
+    "non-analog": "Non-analog",
+    "baseline": "Baseline",
+    "gamma-progress": "γ-Progress",
+    "delta-progress": "δ-Progress",
+    "rnd": "RND",
+    "disagreement": "Disagreement",
+    "adversarial": "Adversarial",
+    "random": "Random",
+    "static": "Static",
+    "periodic": "Periodic",
+    "noise": "Noise",
+    "animate": "Animate",
+    "published": "Published",
+    "ours": "Ours",
+}
 
-def escape_markdown(text: object) -> str:
-    """Text to put inside a MyST sentence, where it cannot become markup, HTML or a formula."""
-    return re.sub(r"[\\`*_{}\[\]<>#|$&~%:]", r"\\\g<0>", " ".join(str(text).split()))
+
+def title(name: Hashable) -> str:
+    """A name as a reader meets it, such as "γ-Progress". Any other text comes back as it is."""
+    return _TITLES.get(name, str(name))
 
 
 def escape_mathtext(text: object) -> str:

@@ -2,17 +2,18 @@
 
 import pytest
 
+from infantbook.catalogue import STUDIES
+from infantbook.pacifier.studies import Combined
+from infantbook.parameters import Parameters
 from infantlib.attention.behaviours import Mimicry, Periodic
 from infantlib.attention.observer import PUBLISHED_OBSERVER, Observer
 from infantlib.attention.room import Room
 from infantlib.attention.signals import GammaProgress
-from infantbook.catalogue import STUDIES
 from infantlib.pacifier.combined import Blend
 from infantlib.pacifier.infant import EMBODIED, TEXT, Infant
 from infantlib.pacifier.sac import SAC
 from infantlib.pacifier.ssl import SSL
-from infantlib.pacifier.studies import Combined, Reinforcement, SelfSupervised
-from infantbook.parameters import Parameters
+from infantlib.pacifier.studies import Reinforcement, SelfSupervised
 from infantlib.settings import SettingError, Settings, setting
 from infantlib.study import SCALES
 

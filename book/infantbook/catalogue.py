@@ -1,14 +1,17 @@
 """Every study and every claim in the book."""
 
 from infantbook.attention import claims as attention_claims
-from infantlib.attention import studies as attention_studies
+from infantbook.attention import studies as attention_studies
 from infantbook.beyond import studies as further_studies
 from infantbook.claims import Claim
+from infantbook.options import OPTIONS
 from infantbook.pacifier import claims as pacifier_claims
-from infantlib.pacifier import studies as pacifier_studies
-from infantlib.study import Study
+from infantbook.pacifier import studies as pacifier_studies
+from infantlib.study import Scaled, Study
 
 STUDIES: tuple[type[Study], ...] = (*pacifier_studies.STUDIES, *attention_studies.STUDIES, *further_studies.STUDIES)
+SECTIONS: tuple[type[Scaled], ...] = (*STUDIES, *OPTIONS)
+"""All that a parameter file can reach."""
 
 PAPERS: dict[str, tuple[Claim, ...]] = {
     "Self-exploration": pacifier_claims.CLAIMS,

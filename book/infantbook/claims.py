@@ -1,14 +1,17 @@
-"""A claim, and the rules that turn an estimate into its verdict."""
+"""A claim, and the rules that turn estimates into its verdict."""
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Literal, get_args
+
+import pandas as pd
 
 from infantlib.statistics import Estimate
 from infantlib.study import Study
 
-Verdict = Literal["holds", "direction only", "fails", "inconclusive"]
+Verdict = Literal["holds", "direction only", "in part", "fails", "inconclusive"]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 Basis = Literal["released program", "our reconstruction", "calibrated"]
 
 FEWEST_UNITS = 8
@@ -18,7 +21,8 @@ SIZE_FACTOR = 2
 
 A size is the distance from no effect: from chance for an accuracy, and on a log scale for a ratio.
 """
-_WEAKEST_FIRST: tuple[Verdict, ...] = ("fails", "inconclusive", "direction only", "holds")
+_SUPPORTED = ("holds", "direction only")
+_WEAKEST_FIRST: tuple[Verdict, ...] = ("fails", "inconclusive", "in part", "direction only", "holds")
 
 
 @dataclass(frozen=True)
@@ -28,11 +32,33 @@ class Finding:
     ours: Estimate
     verdict: Verdict
     published: float | None = None
-    detail: str = ""
-    """A computed sentence on the parts or readings behind the verdict."""
+    margin: float = 0
+    """A difference within this counts as none."""
+    unit: str = ""
+    """Needed only where a claim's parts differ in it."""
+    why: str = ""
+    """A sentence on what is shown, or on what is lacking."""
+    parts: Mapping[str, "Finding"] = field(default_factory=dict)
+    readings: Mapping[str, "Finding"] = field(default_factory=dict)
 
-    def explained(self, detail: str) -> "Finding":
-        return replace(self, detail=detail)
+    @property
+    def parts_holding(self) -> int:
+        """How many parts hold, if only in direction."""
+        return sum(part.verdict in _SUPPORTED for part in self.parts.values())
+
+    @property
+    def readings_agreeing(self) -> int:
+        """How many readings give this verdict, counting the one that decided it."""
+        return sum(reading.verdict == self.verdict for reading in self.readings.values()) or 1
+
+
+@dataclass(frozen=True)
+class Derived:
+    """A table that is worked out from a study's measures. A chapter makes it in view; the scorecard calls ``make``."""
+
+    name: str
+    study: type[Study]
+    make: Callable[[pd.DataFrame], pd.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -47,13 +73,27 @@ class Claim:
     criterion: str
     chapter: str
     """The chapter's path in the book, such as ``self-exploration/mouth``."""
-    studies: tuple[type[Study], ...]
+    needs: tuple[type[Study] | Derived, ...]
     test: Callable[..., Finding]
-    """A pure function of those studies' measures, in that order."""
+    """A pure function of the tables that it needs, in that order."""
+    unit: str = ""
+    """Of the estimate, to follow the number."""
+    figure: str = ""
+    """The name of the figure or table in that chapter that shows the evidence."""
+
+    @property
+    def studies(self) -> list[type[Study]]:
+        return [need.study if isinstance(need, Derived) else need for need in self.needs]
 
 
 def above(
-    ours: Estimate, bound: float = 0, *, published: float | None = None, margin: float = 0, ratio: bool = False
+    ours: Estimate,
+    bound: float = 0,
+    *,
+    published: float | None = None,
+    margin: float = 0,
+    ratio: bool = False,
+    unit: str = "",
 ) -> Finding:
     """The claim that a quantity exceeds ``bound``.
 
@@ -65,61 +105,70 @@ def above(
         if ours.high <= bound or (bound - margin < ours.low and ours.high < bound + margin):
             verdict = "fails"
         elif ours.low > bound:
-            same_size = published is None or _same_size(ours.value, published, bound, ratio)
-            verdict = "holds" if same_size else "direction only"
-    return Finding(ours, verdict, published)
+            verdict = (
+                "holds" if published is None or same_size(ours.value, published, bound, ratio) else "direction only"
+            )
+    return Finding(ours, verdict, published, margin, unit, _lack(ours, verdict))
 
 
 def below(
-    ours: Estimate, bound: float = 0, *, published: float | None = None, margin: float = 0, ratio: bool = False
+    ours: Estimate,
+    bound: float = 0,
+    *,
+    published: float | None = None,
+    margin: float = 0,
+    ratio: bool = False,
+    unit: str = "",
 ) -> Finding:
     """The mirror image of :func:`above`."""
     mirrored = above(ours.map(lambda x: -x), -bound, published=published and -published, margin=margin, ratio=ratio)
-    return Finding(ours, mirrored.verdict, published)
+    return replace(mirrored, ours=ours, published=published, unit=unit)
 
 
-def negligible(ours: Estimate, margin: float, *, published: float | None = None) -> Finding:
-    """The claim of no difference. It holds if the interval is within ``margin`` of 0, and fails if wholly outside."""
+def negligible(
+    ours: Estimate, margin: float, *, around: float = 0, published: float | None = None, unit: str = ""
+) -> Finding:
+    """The claim of no difference from ``around``. It holds inside the margin, and fails wholly outside it."""
     verdict: Verdict = "inconclusive"
     if _enough(ours):
-        if -margin < ours.low and ours.high < margin:
+        if around - margin < ours.low and ours.high < around + margin:
             verdict = "holds"
-        elif ours.low > margin or ours.high < -margin:
+        elif ours.low > around + margin or ours.high < around - margin:
             verdict = "fails"
-    return Finding(ours, verdict, published)
+    return Finding(ours, verdict, published, margin, unit, _lack(ours, verdict))
 
 
-def all_of(*parts: Finding) -> Finding:
-    """A claim with several parts is as strong as the weakest, whose estimate is the one reported."""
-    return min(parts, key=lambda part: _WEAKEST_FIRST.index(part.verdict))
+def untested(why: str, ours: Estimate | None = None) -> Finding:
+    """A claim that these runs cannot decide, whatever their number."""
+    return Finding(ours or Estimate(math.nan, math.nan, math.nan, 0), "inconclusive", why=why)
 
 
-def weakest(parts: Mapping[str, Finding]) -> tuple[str, Finding]:
-    """:func:`all_of` for named parts, with the weakest one's name."""
-    found = all_of(*parts.values())
-    return next(name for name, part in parts.items() if part is found), found
+def every(parts: Mapping[str, Finding]) -> Finding:
+    """A claim with several parts. It holds in part if only some do. The first of the weakest gives the estimate."""
+    name, weakest = min(parts.items(), key=lambda item: _WEAKEST_FIRST.index(item[1].verdict))
+    found = replace(weakest, parts=parts, readings={}, why=f"Shown: {name}. {weakest.why}".strip())
+    return replace(found, verdict="in part") if 0 < found.parts_holding < len(parts) else found
 
 
-def agreed(lead: Finding, *other_readings: Finding) -> Finding:
-    """The lead reading's estimate, with a verdict that every reading supports."""
-    verdicts = {reading.verdict for reading in (lead, *other_readings)}
-    if len(verdicts) == 1:
-        return lead
-    return replace(lead, verdict="direction only" if verdicts == {"holds", "direction only"} else "inconclusive")
+def under(readings: Mapping[str, Finding]) -> Finding:
+    """A claim that can be read in several ways. The first is the closest to the paper's text, and decides."""
+    return replace(next(iter(readings.values())), readings=readings)
 
 
-def _same_size(ours: float, published: float, null: float, ratio: bool) -> bool:
+def same_size(ours: float, published: float, null: float = 0, ratio: bool = False) -> bool:
+    """Whether two effects lie on the same side of ``null``, at distances within ``SIZE_FACTOR`` of each other."""
     size, theirs = (math.log(value / null) if ratio else value - null for value in (ours, published))
     smallest, largest = sorted((theirs / SIZE_FACTOR, theirs * SIZE_FACTOR))
     return smallest <= size <= largest
 
 
-def side(estimate: Estimate, higher: str, lower: str, unclear: str, null: float = 0) -> str:
-    """The words that an estimate supports. Too little data, or an interval that holds ``null``, give ``unclear``."""
-    if above(estimate, null).verdict == "holds":
-        return higher
-    return lower if below(estimate, null).verdict == "holds" else unclear
-
-
 def _enough(ours: Estimate) -> bool:
     return ours.n >= FEWEST_UNITS and not math.isnan(ours.low + ours.high)
+
+
+def _lack(ours: Estimate, verdict: Verdict) -> str:
+    if verdict != "inconclusive":
+        return ""
+    if ours.n < FEWEST_UNITS:
+        return f"A verdict needs {FEWEST_UNITS} independent infants or seeds, and this has {ours.n}."
+    return "The interval allows either answer." if _enough(ours) else "These runs give no interval."

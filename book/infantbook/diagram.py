@@ -2,16 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
-import pandas as pd
 from matplotlib.colors import to_rgba
+from matplotlib.figure import Figure
 
 from infantlib import style
-from infantlib.style import Chart
 
 Box = tuple[float, float, str]  # x and y in [0, 1], and the name whose colour it takes
 
 
-def flow(boxes: Mapping[str, Box], arrows: Sequence[tuple[int, int, str]], height: float) -> Chart:
+def flow(boxes: Mapping[str, Box], arrows: Sequence[tuple[int, int, str]], height: float) -> Figure:
     """Labelled boxes, and labelled arrows between them by their places in ``boxes``."""
     figure, axes = style.subplots(figsize=(style.WIDTH, height))
     axes.set_axis_off()
@@ -30,6 +29,4 @@ def flow(boxes: Mapping[str, Box], arrows: Sequence[tuple[int, int, str]], heigh
         axes.annotate(
             text, middle, beside, textcoords="offset points", ha=anchor[0], va=anchor[1], size=8, color="0.25"
         )
-    names = [text.replace("\n", " ") for text in boxes]
-    links = [(names[start], names[end], text.replace("\n", " ")) for start, end, text in arrows]
-    return Chart(figure, pd.DataFrame(links, columns=["from", "to", "label"]))
+    return figure

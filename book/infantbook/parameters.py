@@ -3,10 +3,13 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, TypeVar
 
-from infantlib.settings import SettingError, unknown_name
-from infantlib.study import Study
+from infantlib.settings import SettingError, Settings, unknown_name
+from infantlib.study import Scaled, Study
 
-T = TypeVar("T", bound=Study)
+T = TypeVar("T", bound=Scaled)
+
+PRIVATE = ("scheduler", "path")
+"""Parameters that tell of the user's machine and not of the results. No page or download shows them."""
 
 
 class Parameters:
@@ -23,7 +26,7 @@ class Parameters:
         common = Study(**{name: value for name, value in self.flat.items() if name in Study.model_fields})
         self.scale, self.seed = common.scale, common.seed
 
-    def overrides(self, study: type[Study]) -> dict[str, Any]:
+    def overrides(self, study: type[Scaled]) -> dict[str, Any]:
         """The values that reach one study."""
         section = self.sections.get(study.name, {})
         if "scale" in section:
@@ -37,17 +40,16 @@ class Parameters:
         values: dict[str, Any] = {**self.overrides(study), "scale": self.scale}
         return study(**values)
 
-    def changed(self, studies: Iterable[type[Study]]) -> dict[str, Any]:
+    def changed(self, studies: Iterable[type[Scaled]]) -> dict[str, Any]:
         """What differs from the defaults in these studies, under the name by which it was set."""
         changes: dict[str, Any] = {"seed": self.seed} if self.seed else {}
         for study in studies:
             section = _given(self.sections.get(study.name, {}))
             for name, value in self.study(study).changed().items():
                 changes[f"{study.name}.{name}" if name.partition(".")[0] in section else name] = value
-        # Where the runs took place changes no number, and an address is not for publishing.
-        return {name: value for name, value in changes.items() if not name.endswith("scheduler")}
+        return {name: value for name, value in changes.items() if name.rpartition(".")[2] not in PRIVATE}
 
-    def check(self, studies: Collection[type[Study]], names: Collection[str]) -> None:
+    def check(self, studies: Collection[type[Scaled]], names: Collection[str]) -> None:
         """Refuse a flat key that is not among ``names``, a section for no study, and any value that a study refuses."""
         sections = [study.name for study in studies]
         for name in self.sections:
@@ -62,9 +64,26 @@ class Parameters:
             self.study(study)
 
 
-def field_names(studies: Iterable[type[Study]]) -> list[str]:
+def field_names(studies: Iterable[type[Scaled]]) -> list[str]:
     """Every parameter that any of these studies takes."""
     return list(dict.fromkeys([*Study.model_fields, *(name for study in studies for name in study.model_fields)]))
+
+
+def public(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Parameters and their sections, without the ``PRIVATE`` ones."""
+    kept = {name: public(x) if isinstance(x, dict) else x for name, x in values.items() if name not in PRIVATE}
+    return {name: value for name, value in kept.items() if value != {}}
+
+
+def setting_text(value: Any) -> str:
+    """A setting's value as one would write it in a parameter file."""
+    if isinstance(value, tuple | list):
+        return f"[{', '.join(map(setting_text, value))}]"
+    if isinstance(value, Settings):
+        return (
+            f"{{{', '.join(f'{name}: {setting_text(each)}' for name, each in value)}}}" if dict(value) else repr(value)
+        )
+    return f"{value:.8g}" if isinstance(value, float) else str(value)
 
 
 def _given(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,67 +1,101 @@
 """Deciding claims. Chapters, the scorecard and the front page all get their verdicts here."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import get_args
 
 import pandas as pd
 
-from infantbook.claims import Claim, Finding, Verdict
-from infantbook.parameters import Parameters
+from infantbook.claims import VERDICTS, Claim, Derived, Finding, Verdict
+from infantbook.parameters import Parameters, setting_text
+from infantbook.words import listed
+from infantlib.settings import unknown_name
 from infantlib.study import Study
-
-VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
-COLUMNS = ("id", "claim", "basis", "criterion", "published", "ours", "low", "high", "verdict")
 
 _VERBS: Mapping[Verdict, tuple[str, str]] = {
     "holds": ("holds", "hold"),
     "direction only": ("holds in direction only", "hold in direction only"),
+    "in part": ("holds in part", "hold in part"),
     "fails": ("fails", "fail"),
     "inconclusive": ("is inconclusive", "are inconclusive"),
 }
 
 
-class Scorecard:
-    """The findings under one set of parameters. Each study is measured once, when a claim first needs it."""
+class Verdicts(Mapping[str, Finding]):
+    """Some claims' findings, by id. As the last line of a chapter's cell, it shows their cards."""
 
-    def __init__(self, parameters: Parameters) -> None:
-        self.parameters = parameters
-        self._measures: dict[type[Study], pd.DataFrame] = {}
-        self._findings: dict[Claim, Finding] = {}
+    def __init__(self, findings: Mapping[Claim, Finding]) -> None:
+        self.claims = tuple(findings)
+        self._findings = {claim.id: finding for claim, finding in findings.items()}
 
-    def measures(self, study: type[Study]) -> pd.DataFrame:
-        """A study's tidy table."""
-        if study not in self._measures:
-            self._measures[study] = self.parameters.study(study).measures()
-        return self._measures[study].copy()
+    def __getitem__(self, id: str) -> Finding:
+        return self._findings[id]
 
-    def finding(self, claim: Claim) -> Finding:
-        """A claim's estimate and verdict. Nothing is concluded at the quick scale."""
-        if claim not in self._findings:
-            finding = claim.test(*map(self.measures, claim.studies))
-            if self.parameters.scale == "quick":
-                finding = replace(finding, verdict="inconclusive", detail="")
-            self._findings[claim] = finding
-        return self._findings[claim]
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._findings)
 
-    def table(self, claims: Iterable[Claim]) -> pd.DataFrame:
-        """One row for each claim, with the columns of ``scorecard.csv``."""
-        rows = []
-        for claim in claims:
-            finding = self.finding(claim)
-            numbers = (finding.published, finding.ours.value, finding.ours.low, finding.ours.high)
-            rows.append((claim.id, claim.text, claim.basis, claim.criterion, *numbers, finding.verdict))
-        return pd.DataFrame(rows, columns=COLUMNS)
+    def __len__(self) -> int:
+        return len(self._findings)
 
-    def headline(self, papers: Mapping[str, Sequence[Claim]]) -> str:
-        """A paragraph of Markdown for each paper."""
-        return "\n\n".join(
-            f"**{paper}.** Of {len(claims)} claims, {self.tally(claims)}." for paper, claims in papers.items()
-        )
+    def of(self, claims: Iterable[Claim | str]) -> "Verdicts":
+        """Some of them."""
+        by_id = {claim.id: claim for claim in self.claims}
+        return Verdicts({by_id[id]: self[id] for id in (getattr(claim, "id", claim) for claim in claims)})  # type: ignore[index]
 
-    def tally(self, claims: Iterable[Claim]) -> str:
+    def tally(self) -> str:
         """The verdicts in words, such as "3 hold and 1 fails"."""
-        counts = Counter(self.finding(claim).verdict for claim in claims)
-        *first, last = [f"{counts[v]} {_VERBS[v][counts[v] != 1]}" for v in VERDICTS if counts[v]] or ["none is tested"]
-        return f"{', '.join(first)} and {last}" if first else last
+        counts = Counter(finding.verdict for finding in self.values())
+        return listed(f"{counts[v]} {_VERBS[v][counts[v] != 1]}" for v in VERDICTS if counts[v]) or "none is tested"
+
+    def table(self, parameters: Parameters) -> pd.DataFrame:
+        """A row for each claim, as in ``scorecard.csv``. ``changed`` has the parameters that moved in its studies."""
+        rows = []
+        for claim in self.claims:
+            finding, changed = self[claim.id], parameters.changed(claim.studies)
+            rows.append(
+                {"id": claim.id, "claim": claim.text, "basis": claim.basis, "criterion": claim.criterion}
+                | {"published": finding.published, "ours": finding.ours.value}
+                | {"low": finding.ours.low, "high": finding.ours.high, "verdict": finding.verdict}
+                | {"unit": finding.unit, "margin": finding.margin or None}
+                | {"readings_agreeing": finding.readings_agreeing, "readings": len(finding.readings) or 1}
+                | {"scale": parameters.scale, "seed": parameters.seed}
+                | {"changed": "; ".join(f"{name} = {setting_text(x)}" for name, x in changed.items() if name != "seed")}
+            )
+        return pd.DataFrame(rows)
+
+
+def judge(*claims: Claim | str, **tables: pd.DataFrame) -> Verdicts:
+    """Decide claims, given by id, on the tables that they need, given under those tables' names.
+
+    A study's ``measures()`` go under the study's name: ``judge("S10", self_supervised=table)``. Nothing is simulated.
+    """
+    findings = {}
+    for claim in map(_look_up, claims):
+        if missing := [need.name for need in claim.needs if need.name not in tables]:
+            raise TypeError(f"{claim.id} is decided on a table that was not given. Add {missing[0]}=…")
+        finding = claim.test(*(tables[need.name].copy() for need in claim.needs))
+        findings[claim] = replace(finding, unit=finding.unit or claim.unit)
+    return Verdicts(findings)
+
+
+def evidence(claims: Iterable[Claim], parameters: Parameters) -> dict[str, pd.DataFrame]:
+    """Every table that some claims need, as :func:`judge` takes them. Each study is measured once."""
+    measured: dict[type[Study], pd.DataFrame] = {}
+    tables = {}
+    for need in dict.fromkeys(need for claim in claims for need in claim.needs):
+        study = need.study if isinstance(need, Derived) else need
+        if study not in measured:
+            measured[study] = parameters.study(study).measures()
+        tables[need.name] = need.make(measured[study].copy()) if isinstance(need, Derived) else measured[study]
+    return tables
+
+
+def _look_up(claim: Claim | str) -> Claim:
+    if isinstance(claim, Claim):
+        return claim
+    from infantbook.catalogue import CLAIMS  # slow, since it imports every model
+
+    by_id = {each.id: each for each in CLAIMS}
+    if claim not in by_id:
+        raise unknown_name("claim", claim, by_id)
+    return by_id[claim]

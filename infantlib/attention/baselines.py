@@ -14,8 +14,8 @@ from infantlib.attention.environment import RoomEnv
 from infantlib.attention.life import LIFE, life_story
 from infantlib.attention.mind import Mind
 from infantlib.attention.observer import Observer
-from infantlib.attention.world import Heads
 from infantlib.attention.validation import Validation
+from infantlib.attention.world import Heads
 from infantlib.attention.wrappers import Curiosity, recent
 from infantlib.running.chunks import Chunk
 from infantlib.running.stable_baselines import generators_restored, unlogged

@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from infantlib.attention.room import TURNS
-from infantlib.attention.world import COMPASS, OBSERVATION_SIZE, Heads
 from infantlib._batched.layers import MLP
 from infantlib._batched.optimiser import Adam
 from infantlib._batched.streams import Streams
+from infantlib.attention.room import TURNS
+from infantlib.attention.world import COMPASS, OBSERVATION_SIZE, Heads
 from infantlib.settings import Settings, setting
 
 RECENT = 3  # steps in the controller's state [sister]

@@ -6,10 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from infantlib._batched.compiling import compiled
 from infantlib.attention.behaviours import MOST_AGENTS, MOST_OBJECTS
 from infantlib.attention.room import OFFSET_DEGREES, QUADRANTS, TURNS
 from infantlib.attention.world import OBSERVATION_SIZE, Sight
-from infantlib._batched.compiling import compiled
 
 # One quadrant's features at one step. Whatever depends on an unseen agent is zero.
 POSITION, VISIBLE, VELOCITY, HAS_VELOCITY, TO_OBJECTS, BEARING, TURN, FEATURES = 0, 4, 6, 10, 12, 18, 20, 21

@@ -46,7 +46,8 @@ def stimulus_shares(runs: xr.Dataset, window: int) -> np.ndarray:
 
 def labels(runs: xr.Dataset) -> pd.DataFrame:
     """A row for each run: ``agent``, ``replicate`` and its cohort's labels."""
-    names = [name for name, values in runs.coords.items() if values.dims == ("agent",) and name != "settings"]
+    coordinates = runs.drop_vars(["settings", "identity"], errors="ignore").coords
+    names = [name for name, values in coordinates.items() if values.dims == ("agent",)]
     return pd.DataFrame({name: runs[name].values for name in names})
 
 

@@ -12,12 +12,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from infantlib.attention.experience import Experience, Windows
-from infantlib.attention.world import OBSERVATION_SIZE
-from infantlib.attention.world_model import WorldModel
 from infantlib._batched.layers import MLP
 from infantlib._batched.optimiser import Adam
 from infantlib._batched.streams import Streams
+from infantlib.attention.experience import Experience, Windows
+from infantlib.attention.world import OBSERVATION_SIZE
+from infantlib.attention.world_model import WorldModel
 from infantlib.settings import Settings, setting
 
 

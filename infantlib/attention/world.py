@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from infantlib._batched.streams import Streams, generator
 from infantlib.attention.behaviours import MOST_AGENTS, MOST_OBJECTS, Behaviour, Script
 from infantlib.attention.room import HEADING_DEGREES, HEADINGS, IN_VIEW, QUADRANTS, TOWARD, TURNS, Room
-from infantlib._batched.streams import Streams, generator
 from infantlib.settings import SettingError
 
 COMPASS = np.stack([np.cos(np.radians(HEADING_DEGREES)), np.sin(np.radians(HEADING_DEGREES))], 1).astype(np.float32)

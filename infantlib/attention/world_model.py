@@ -8,12 +8,12 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from infantlib.attention.behaviours import MOST_AGENTS
-from infantlib.attention.experience import FEATURES, Experience, Windows
-from infantlib.attention.room import QUADRANTS, Room
 from infantlib._batched.optimiser import Adam
 from infantlib._batched.recurrent import Recurrent
 from infantlib._batched.streams import Streams
+from infantlib.attention.behaviours import MOST_AGENTS
+from infantlib.attention.experience import FEATURES, Experience, Windows
+from infantlib.attention.room import QUADRANTS, Room
 from infantlib.settings import Settings, setting
 
 Architecture = Literal["per-group", "joint"]

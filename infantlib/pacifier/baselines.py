@@ -11,8 +11,8 @@ import xarray as xr
 
 from infantlib.pacifier.environment import PacifierEnv
 from infantlib.pacifier.infant import Infant
-from infantlib.pacifier.sac import SAC, TARGET_ENTROPY, ForwardModel
 from infantlib.pacifier.life import EVERY_PASS, SIGNALS, as_runs
+from infantlib.pacifier.sac import SAC, TARGET_ENTROPY, ForwardModel
 from infantlib.running.chunks import Chunk
 from infantlib.running.stable_baselines import generators_restored, unlogged
 

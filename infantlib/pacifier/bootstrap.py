@@ -11,9 +11,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
+from infantlib._batched.compiling import compiled
 from infantlib.pacifier.measures import COMPARISONS, Comparison, Session, present_mean
 from infantlib.pacifier.protocol import STEP_SECONDS
-from infantlib._batched.compiling import compiled
 from infantlib.settings import SettingError, unknown_name
 from infantlib.statistics import CONFIDENCE
 

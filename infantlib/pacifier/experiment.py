@@ -11,9 +11,8 @@ import pandas as pd
 import xarray as xr
 from pydantic import field_validator, model_validator
 
-from infantlib.pacifier import life
-from infantlib.pacifier import summary
-from infantlib.pacifier.infant import AGES, EMBODIED, RELEASED, Factors, Infant, Learner, Reading, Measured
+from infantlib.pacifier import life, summary
+from infantlib.pacifier.infant import AGES, EMBODIED, RELEASED, Factors, Infant, Learner, Measured, Reading
 from infantlib.pacifier.measures import measure
 from infantlib.pacifier.protocol import ORDERS, SIX_PHASES, THRESHOLD, Condition, Order, Protocol
 from infantlib.pacifier.sac import SAC

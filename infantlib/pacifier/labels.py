@@ -15,7 +15,9 @@ SIGNALS: tuple[Measured, ...] = ("command", "pressure")
 def infant_labels(runs: xr.Dataset, on: Measured | None = None) -> pd.DataFrame:
     """A row for each infant. ``measured`` is ``on``, or else its study's signal, or else the mouth's pressure."""
     labels = {name: label.values for name, label in runs.coords.items() if label.dims in ((), ("agent",))}
-    table = pd.DataFrame(labels, pd.RangeIndex(runs.sizes["agent"])).drop(columns="agent", errors="ignore")
+    table = pd.DataFrame(labels, pd.RangeIndex(runs.sizes["agent"])).drop(
+        columns=["agent", "identity"], errors="ignore"
+    )
     if on is not None or "measured" not in table:
         table["measured"] = _measured_in_early_files(runs, table) if on is None else on
     for signal in table["measured"].unique():

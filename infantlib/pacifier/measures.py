@@ -72,6 +72,8 @@ _PAPER = (
 )
 COMPARISONS = {comparison.name: comparison for comparison in _PAPER}
 """The six comparisons of Tables I and II."""
+FINDINGS = ("high_e1_minus_b1", "just_at_threshold_a_minus_n", "amplitude_n_minus_a")
+"""Rochat and Striano's three comparisons. Each was positive in two-month-olds."""
 _CROSSINGS = Comparison(
     "above_threshold_a_minus_n", "Above threshold, A − N", "above_threshold", "a", "n", 2 * PHASE_SECONDS
 )

@@ -12,9 +12,8 @@ import pandas as pd
 from scipy import stats
 
 from infantlib.pacifier.effects import overall
-from infantlib.pacifier.measures import COMPARISONS
+from infantlib.pacifier.measures import COMPARISONS, FINDINGS
 from infantlib.pacifier.protocol import STEP_SECONDS
-from infantbook.pacifier.tables import FINDINGS
 from infantlib.settings import SettingError, unknown_name
 from infantlib.statistics import CONFIDENCE
 from infantlib.study import Study

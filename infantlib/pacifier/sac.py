@@ -6,12 +6,12 @@ from itertools import pairwise
 import numpy as np
 import torch
 
-from infantlib.pacifier.infant import Infant, Learner, Outcome
-from infantlib.pacifier.world import Motives
 from infantlib._batched.backprop import Array, Network, library, working
 from infantlib._batched.layers import MLP
 from infantlib._batched.optimiser import Adam
 from infantlib._batched.replay import Replay
+from infantlib.pacifier.infant import Infant, Learner, Outcome
+from infantlib.pacifier.world import Motives
 from infantlib.running.chunks import Chunk
 from infantlib.settings import setting
 

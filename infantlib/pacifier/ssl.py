@@ -4,10 +4,10 @@ import numpy as np
 import torch
 from scipy.special import expit
 
-from infantlib.pacifier.infant import Infant, Learner, Outcome
-from infantlib.pacifier.world import Motives
 from infantlib._batched.layers import MLP, Layout
 from infantlib._batched.optimiser import Adam
+from infantlib.pacifier.infant import Infant, Learner, Outcome
+from infantlib.pacifier.world import Motives
 from infantlib.running.chunks import Chunk
 from infantlib.settings import setting
 

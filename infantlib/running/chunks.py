@@ -31,6 +31,11 @@ class Cohort(Generic[S]):
     def replicates(self) -> range:
         return range(self.first, self.first + self.size)
 
+    @property
+    def identities(self) -> list[str]:
+        """The names of the agents' random streams."""
+        return [f"{self.family}/{replicate}" for replicate in self.replicates]
+
 
 @dataclass(frozen=True)
 class Chunk(Generic[S]):

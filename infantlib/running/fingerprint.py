@@ -11,13 +11,25 @@ from pathlib import Path
 PACKAGE = Path(__file__).parents[1]
 _NUMERICAL_LIBRARIES = ("gymnasium", "numba", "numpy", "pandas", "scipy", "stable-baselines3", "torch", "xarray")
 
-_PATHS = {
-    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path
-    for path in PACKAGE.rglob("*.py")
-    if path.stem.isidentifier()  # not an editor's lock file or backup
-}
-# Read once, at import: a long-lived kernel keeps running the code it loaded, whatever is edited later.
-_SOURCES = {module: path.read_bytes() for module, path in _PATHS.items()}
+FOLDERS: list[Path] = []
+"""Of the packages that the fingerprint covers."""
+_PATHS: dict[str, Path] = {}
+_SOURCES: dict[str, bytes] = {}
+
+
+def cover(init_file: str | Path) -> None:
+    """Treat a package as part of the library, so that its simulations are cached too. Call it from its ``__init__``.
+
+    The source is read once, now: a long-lived kernel keeps running the code it loaded, whatever is edited later.
+    """
+    FOLDERS.append(package := Path(init_file).parent)
+    for path in package.rglob("*.py"):
+        if path.stem.isidentifier():  # not an editor's lock file or backup
+            module = ".".join(path.relative_to(package.parent).with_suffix("").parts).removesuffix(".__init__")
+            _PATHS[module], _SOURCES[module] = path, path.read_bytes()
+
+
+cover(PACKAGE / "__init__.py")
 
 
 @cache

@@ -99,8 +99,7 @@ def plan(simulator: Simulator[S], cohorts: Sequence[Cohort[S]], seed: int, devic
     place = 0
     for cohort in cohorts:
         groups[simulator.shape(cohort.settings)].extend(
-            (cohort.settings, f"{cohort.family}/{replicate}", place + offset)
-            for offset, replicate in enumerate(cohort.replicates)
+            (cohort.settings, identity, place + offset) for offset, identity in enumerate(cohort.identities)
         )
         place += cohort.size
     jobs = []

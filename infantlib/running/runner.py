@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from infantlib._batched.streams import generator
 from infantlib.running import cache, live_edits
 from infantlib.running.chunks import Cohort, S, Simulator
 from infantlib.running.divergence import DivergedError as DivergedError
@@ -20,7 +21,7 @@ from infantlib.running.progress import progress
 from infantlib.running.workers import available_workers, finished
 from infantlib.settings import SettingError, as_json
 
-_OWN_COORDINATES = ("agent", "replicate", "settings")
+_OWN_COORDINATES = ("agent", "identity", "replicate", "settings")
 
 
 def run(
@@ -34,7 +35,7 @@ def run(
 ) -> xr.Dataset:
     """Simulate every agent of every cohort, and return their runs in that order along ``agent``.
 
-    The coordinates are the cohorts' labels, ``replicate``, and each agent's ``settings`` as JSON.
+    The coordinates are the cohorts' labels, ``replicate``, and each agent's ``identity`` and ``settings`` (as JSON).
     """
     if not cohorts or min(cohort.size for cohort in cohorts) < 1:
         raise SettingError("A cohort is empty. Allowed: at least one cohort, each of at least 1 agent.")
@@ -50,6 +51,11 @@ def run(
     runs = runs.assign_attrs(seed=seed, device=device, versions=json.dumps(versions()))
     check_finite(runs, labels)
     return runs
+
+
+def stream(runs: xr.Dataset, agent: int, purpose: str) -> np.random.Generator:
+    """The random numbers that the agent in one place of ``runs`` drew for one purpose, from their start."""
+    return generator(runs.attrs["seed"], runs["identity"].values[agent], purpose)
 
 
 def check_device(device: str, scheduler: str | None = None) -> None:
@@ -133,5 +139,6 @@ def _coordinates(cohorts: Sequence[Cohort[S]]) -> dict[str, tuple[str, np.ndarra
     sizes = [cohort.size for cohort in cohorts]
     columns = {str(name): np.repeat(column.to_numpy(), sizes) for name, column in table.items()}
     columns["replicate"] = np.concatenate([cohort.replicates for cohort in cohorts])
+    columns["identity"] = np.array([name for cohort in cohorts for name in cohort.identities], object)
     columns["agent"] = np.arange(sum(sizes))
     return {name: ("agent", column) for name, column in columns.items()}

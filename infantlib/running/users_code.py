@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from infantlib.running.fingerprint import PACKAGE
+from infantlib.running.fingerprint import FOLDERS
 from infantlib.settings import Settings, as_json
 
 Values = dict[str, dict[str, Any]]
@@ -41,7 +41,7 @@ def first_difference(expected: Values) -> str | None:
 
 
 def _modules() -> dict[str, ModuleType]:
-    folders = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages(), str(PACKAGE))
+    folders = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages(), *map(str, FOLDERS))
     installed = tuple(os.path.join(folder, "") for folder in folders)
     return {
         name: module

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 import xarray as xr
 
-from infantlib.attention import studies
-from infantlib.attention.signals import GammaProgress
 from infantbook.beyond import studies as further
 from infantbook.parameters import Parameters
+from infantlib.attention import studies
+from infantlib.attention.signals import GammaProgress
 from infantlib.settings import SettingError
 
 STUDIES = (*studies.STUDIES, *further.STUDIES)

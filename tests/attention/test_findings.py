@@ -8,13 +8,10 @@ import pandas as pd
 import pytest
 import xarray as xr
 
-from infantbook.attention import claims
-from infantlib.attention import looks
-from infantbook.attention import reference
-from infantbook.attention import regression
-from infantlib.attention import diagnosis, measures
-from infantlib.attention.behaviours import ANIMATE, STIMULI
+from infantbook.attention import claims, reference, regression
 from infantbook.attention.figures import learning, side_studies
+from infantlib.attention import diagnosis, looks, measures
+from infantlib.attention.behaviours import ANIMATE, STIMULI
 from infantlib.statistics import geometric_mean, mean
 
 AGES = 2000 * np.arange(1, 17)

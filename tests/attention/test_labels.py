@@ -7,8 +7,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
-from infantlib.attention import diagnosis, measures
 from infantbook.attention.figures import gaze, learning
+from infantlib.attention import diagnosis, measures
 
 GUIDE = Path(__file__).parents[2] / "book/guide/extending.md"
 ARMS, PLAIN = ["plain", "cued"], {"arm": "plain"}

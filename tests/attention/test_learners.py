@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from torch import nn
 
 from benchmarks.plain_attention import PlainGammaProgress
+from infantlib._batched.recurrent import Recurrent
+from infantlib._batched.streams import Streams
 from infantlib.attention.behaviours import ANIMATE, Chasing
 from infantlib.attention.controller import Controller, ControllerSettings
 from infantlib.attention.environment import RoomEnv
@@ -18,8 +20,6 @@ from infantlib.attention.observer import PUBLISHED_OBSERVER, Observer
 from infantlib.attention.room import FACING, Room
 from infantlib.attention.signals import RND, Adversarial, DeltaProgress, Disagreement, GammaProgress, Random
 from infantlib.attention.world import COMPASS, Heads, Stage
-from infantlib._batched.recurrent import Recurrent
-from infantlib._batched.streams import Streams
 from infantlib.running.chunks import Chunk
 
 

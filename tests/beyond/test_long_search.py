@@ -3,10 +3,10 @@ import json
 import numpy as np
 import pytest
 
-from infantlib.attention import controller, signals, world_model
 from infantbook.beyond import learners, long_search, prediction, probe
 from infantbook.beyond.search import search
 from infantbook.beyond.studies import StimulusSearch
+from infantlib.attention import controller, signals, world_model
 from infantlib.settings import SettingError
 
 TINY = {"trials": 2, "search_learners": 4, "steps": 2000, "early_steps": 400, "shown_steps": 400}

@@ -4,12 +4,12 @@ import pytest
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
-from infantlib.attention.behaviours import ANIMATE, Noise, Static
 from infantbook.beyond import long_search, plateau, prediction, search_report
 from infantbook.beyond.learners import population
 from infantbook.beyond.rooms import Display
 from infantbook.beyond.search import search, winners
 from infantbook.beyond.studies import StimulusSearch
+from infantlib.attention.behaviours import ANIMATE, Noise, Static
 from infantlib.settings import SettingError
 
 

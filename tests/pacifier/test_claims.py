@@ -7,13 +7,9 @@ import pandas as pd
 import pytest
 
 from infantbook.claims import side
-from infantbook.pacifier import findings
-from infantbook.pacifier import grid
-from infantbook.pacifier import reports
-from infantbook.pacifier import sweep_figures
-from infantbook.pacifier import sweeps
-from infantlib.pacifier import effects, studies
+from infantbook.pacifier import findings, grid, reports, sweep_figures, sweeps
 from infantbook.pacifier.claims import BY_ID, CLAIMS
+from infantlib.pacifier import effects, studies
 from infantlib.pacifier.measures import COMPARISONS
 from infantlib.pacifier.protocol import ORDERS
 from infantlib.pacifier.summary import KEPT

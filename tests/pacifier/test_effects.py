@@ -4,8 +4,7 @@ import pandas as pd
 import pingouin
 import pytest
 
-from infantbook.pacifier import reports
-from infantbook.pacifier import tables
+from infantbook.pacifier import reports, tables
 from infantlib.pacifier import effects
 from infantlib.pacifier.differences import differences_chart
 from infantlib.pacifier.measures import COMPARISONS

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from infantlib import study as running
 from infantbook.catalogue import STUDIES
 from infantbook.pacifier import sweeps
+from infantbook.parameters import Parameters
+from infantlib import study as running
 from infantlib.pacifier import studies
 from infantlib.pacifier.infant import Factors
-from infantbook.parameters import Parameters
 from infantlib.settings import SettingError
 
 OURS = [study for study in STUDIES if study.__module__.startswith("infantlib.pacifier")]

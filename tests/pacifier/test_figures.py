@@ -1,10 +1,7 @@
 import numpy as np
 import pytest
 
-from infantbook.pacifier import audio
-from infantbook.pacifier import figures
-from infantbook.pacifier import sweep_figures
-from infantbook.pacifier import sweeps
+from infantbook.pacifier import audio, figures, sweep_figures, sweeps
 from infantlib.pacifier import studies
 
 SMALL = {"scale": "quick", "seed": 100, "infants": 2, "phase_steps": 20}

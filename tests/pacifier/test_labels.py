@@ -8,10 +8,10 @@ import pytest
 import xarray as xr
 
 import infantlib
+from infantbook.pacifier.sweeps import MemoryAndNovelty
 from infantlib.pacifier import summary
 from infantlib.pacifier.measures import COMPARISONS, measure, sessions, signal_of
 from infantlib.pacifier.studies import Reinforcement, SelfSupervised
-from infantbook.pacifier.sweeps import MemoryAndNovelty
 from infantlib.recordings.export import pressure_recording, write_recording
 from infantlib.recordings.pressure import measure_pressure
 from infantlib.settings import SettingError

@@ -4,16 +4,16 @@ import torch
 from stable_baselines3.common.type_aliases import ReplayBufferSamples
 from torch import nn
 
+from infantlib._batched import backprop
+from infantlib._batched.replay import Replay
+from infantlib._batched.streams import Streams
 from infantlib.pacifier import sac
 from infantlib.pacifier.baselines import make_sac
 from infantlib.pacifier.environment import PacifierEnv
 from infantlib.pacifier.infant import AGES, EMBODIED, Factors, Infant
+from infantlib.pacifier.life import last_pass
 from infantlib.pacifier.protocol import Protocol
 from infantlib.pacifier.sac import SAC, ForwardModel, Policy, SoftActorCritic
-from infantlib.pacifier.life import last_pass
-from infantlib._batched import backprop
-from infantlib._batched.replay import Replay
-from infantlib._batched.streams import Streams
 from infantlib.running.chunks import Chunk
 
 TWO_MONTHS = Infant(factors=AGES["2mo"], reading=EMBODIED, learner=SAC())

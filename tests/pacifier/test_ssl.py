@@ -11,8 +11,8 @@ from scipy.stats import ks_2samp, mannwhitneyu
 import infantlib
 from benchmarks.plain_pacifier import plain_session
 from infantlib.pacifier.infant import AGES, RELEASED, TEXT, Factors, Infant
-from infantlib.pacifier.protocol import ORDERS, Protocol
 from infantlib.pacifier.life import SIGNALS, last_pass
+from infantlib.pacifier.protocol import ORDERS, Protocol
 from infantlib.pacifier.ssl import SSL
 from infantlib.pacifier.studies import SelfSupervised
 from infantlib.pacifier.world import World

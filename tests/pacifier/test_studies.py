@@ -3,15 +3,14 @@ import pandas as pd
 import pytest
 import xarray as xr
 
-from infantbook.pacifier import grid
-from infantbook.pacifier import sweeps
+from infantbook.pacifier import grid, sweeps
 from infantlib.pacifier import studies, summary
 from infantlib.pacifier.combined import Blend
 from infantlib.pacifier.infant import AGES, EMBODIED, RELEASED, TEXT, Factors, Infant, Learner
+from infantlib.pacifier.life import SIGNALS, every_pass, last_pass
 from infantlib.pacifier.measures import measure
 from infantlib.pacifier.protocol import Protocol
 from infantlib.pacifier.sac import SAC
-from infantlib.pacifier.life import SIGNALS, every_pass, last_pass
 from infantlib.pacifier.ssl import SSL
 from infantlib.pacifier.world import habit
 from infantlib.running.chunks import Chunk

@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 
 from infantbook.pacifier import tables
-from infantlib.pacifier.measures import COMPARISONS
 from infantbook.published import published
+from infantlib.pacifier.measures import COMPARISONS
 
 TESTS = pd.DataFrame(
     {"age": age, "comparison": name, "difference": value, "significant": abs(value) > 0.05}

@@ -13,12 +13,12 @@ from markdown_it import MarkdownIt
 from papermill.translators import PythonTranslator
 from traitlets.config import Config
 
-from infantlib import statistics, style
 from infantbook.pages import Page, tables
+from infantbook.words import escape_markdown
+from infantlib import statistics, style
 from infantlib.running import cache
 from infantlib.settings import SettingError, setting
 from infantlib.study import Study
-from infantlib.text import escape_markdown
 
 PARAMETERS = """
 scale = None

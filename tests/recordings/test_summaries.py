@@ -2,8 +2,8 @@ import matplotlib.pyplot as plt
 import pandas as pd
 import pytest
 
-from infantlib.pacifier.activity import activity_chart
 from infantbook.recordings import summaries
+from infantlib.pacifier.activity import activity_chart
 from infantlib.recordings import gaze
 from infantlib.recordings.export import write_recording
 from infantlib.recordings.files import RecordingError

@@ -14,8 +14,8 @@ from infantlib.attention.world import Stage
 from infantlib.attention.world_model import ModelSettings
 from infantlib.pacifier.combined import Blend
 from infantlib.pacifier.infant import Factors, Infant, Reading
-from infantlib.pacifier.protocol import Protocol
 from infantlib.pacifier.life import LAST_PASS
+from infantlib.pacifier.protocol import Protocol
 from infantlib.pacifier.ssl import SSL
 from infantlib.running.chunks import Cohort
 from infantlib.running.jobs import plan

@@ -5,11 +5,12 @@ import re
 import numpy as np
 import pytest
 
+from infantbook.pacifier.studies import Mouth
+from infantlib._batched import optimiser
 from infantlib.attention import behaviours, experience, room
 from infantlib.attention.studies import Population
 from infantlib.pacifier import infant, mouth, protocol, ssl, world
-from infantlib.pacifier.studies import Mouth, SelfSupervised
-from infantlib._batched import optimiser
+from infantlib.pacifier.studies import SelfSupervised
 from infantlib.running import cache, live_edits
 from infantlib.settings import SettingError
 

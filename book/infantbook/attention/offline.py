@@ -7,8 +7,8 @@ import numpy as np
 import xarray as xr
 
 from infantlib.attention.room import FACING, QUADRANTS, Room
-from infantlib.attention.world import Stage
 from infantlib.attention.validation import Validation
+from infantlib.attention.world import Stage
 from infantlib.attention.world_model import ModelSettings, WorldModel
 from infantlib.running.chunks import Chunk, Simulator, shared
 from infantlib.settings import Settings, setting

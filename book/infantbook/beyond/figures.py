@@ -8,8 +8,6 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from infantlib import statistics, style
-from infantlib.attention import drawing
 from infantbook.attention.figures import marks
 from infantbook.beyond import plateau, trial_report
 from infantbook.beyond.learners import Traits
@@ -20,6 +18,8 @@ from infantbook.beyond.search_report import FOUND, ROOMS, glimpse
 from infantbook.beyond.studies import StimulusSearch
 from infantbook.beyond.trial import CONTROL, REFERENCE, SHAM, TARGET, TREATED, effect
 from infantbook.beyond.trial_report import HARM, NAMES
+from infantlib import statistics, style
+from infantlib.attention import drawing
 from infantlib.statistics import Estimate
 from infantlib.style import Chart
 

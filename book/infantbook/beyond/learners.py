@@ -5,12 +5,12 @@ from typing import Self
 
 import numpy as np
 
+from infantlib._batched.streams import generator
 from infantlib.attention.behaviours import Behaviour
 from infantlib.attention.observer import Observer
 from infantlib.attention.room import Room
 from infantlib.attention.signals import RND, Adversarial, GammaProgress
 from infantlib.attention.world_model import ModelSettings
-from infantlib._batched.streams import generator
 from infantlib.running.chunks import Cohort
 from infantlib.settings import Settings, setting
 

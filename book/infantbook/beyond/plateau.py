@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from infantbook.beyond.prediction import PAPER
 from infantlib import statistics
 from infantlib.attention.diagnosis import CLASSES
-from infantbook.beyond.prediction import PAPER
 from infantlib.statistics import CONFIDENCE, Estimate
 
 CHANCE = 1 / CLASSES

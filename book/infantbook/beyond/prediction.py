@@ -6,11 +6,11 @@ import xarray as xr
 from scipy.stats import zscore
 from sklearn.linear_model import RidgeCV
 
+from infantbook.beyond.learners import Traits
 from infantlib.attention import looks
 from infantlib.attention.diagnosis import FOLDS, held_out, performance_classes
 from infantlib.attention.measures import summary, timeline
 from infantlib.attention.room import QUADRANTS
-from infantbook.beyond.learners import Traits
 
 PAPER = "paper"
 SHARES = [f"quadrant {quadrant}" for quadrant in range(QUADRANTS)]

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from infantbook.beyond import prediction, rooms, search
+from infantbook.beyond.learners import Learner
 from infantlib.attention import measures
 from infantlib.attention.behaviours import ANIMATE, Noise, Periodic, Static
 from infantlib.attention.life import LIFE
 from infantlib.attention.room import QUADRANTS, Room
-from infantbook.beyond import prediction, rooms, search
-from infantbook.beyond.learners import Learner
 from infantlib.running.chunks import Cohort
 from infantlib.running.runner import run
 from infantlib.settings import describe

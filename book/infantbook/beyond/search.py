@@ -7,9 +7,9 @@ import pandas as pd
 import xarray as xr
 from tqdm import TqdmWarning
 
-from infantlib.attention.observer import Observer
 from infantbook.beyond.learners import Learner
 from infantbook.beyond.rooms import Display
+from infantlib.attention.observer import Observer
 from infantlib.running.chunks import Cohort
 
 Live = Callable[[Sequence[Cohort[Observer]]], xr.Dataset]

@@ -5,12 +5,13 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from infantlib import statistics
 from infantbook.beyond import plateau
 from infantbook.beyond.prediction import PAPER, SHARES
 from infantbook.beyond.rooms import KINDS, Display
 from infantbook.beyond.wording import TOO_FEW, percent
-from infantbook.claims import FEWEST_UNITS, side
+from infantbook.claims import FEWEST_UNITS
+from infantbook.words import side
+from infantlib import statistics
 from infantlib.statistics import Estimate
 
 FOUND = "long guided"

@@ -9,6 +9,12 @@ import pandas as pd
 import xarray as xr
 from pydantic import Field, field_validator, model_validator
 
+from infantbook.beyond import long_search, trial
+from infantbook.beyond.learners import BIN_STEPS, Learner, Traits, population
+from infantbook.beyond.prediction import PAPER, explained, gaze_at, outcomes, scores
+from infantbook.beyond.rooms import Display
+from infantbook.beyond.search import glimpses, search, winners
+from infantlib._batched.streams import generator
 from infantlib.attention.behaviours import ANIMATE, Behaviour
 from infantlib.attention.life import LIFE
 from infantlib.attention.measures import FINAL_VALIDATIONS, timeline
@@ -16,12 +22,6 @@ from infantlib.attention.observer import Observer
 from infantlib.attention.room import QUADRANTS
 from infantlib.attention.signals import Signal
 from infantlib.attention.studies import Lives, Sizes
-from infantbook.beyond import long_search, trial
-from infantbook.beyond.learners import BIN_STEPS, Learner, Traits, population
-from infantbook.beyond.prediction import PAPER, explained, gaze_at, outcomes, scores
-from infantbook.beyond.rooms import Display
-from infantbook.beyond.search import glimpses, search, winners
-from infantlib._batched.streams import generator
 from infantlib.running.chunks import Cohort
 from infantlib.settings import setting, unknown_name
 from infantlib.study import Study

@@ -10,10 +10,10 @@ import pandas as pd
 import xarray as xr
 from scipy import stats
 
+from infantbook.beyond.prediction import gaze_at
 from infantlib import statistics
 from infantlib.attention.behaviours import Noise
 from infantlib.attention.room import Change, Cue, Room
-from infantbook.beyond.prediction import gaze_at
 from infantlib.statistics import CONFIDENCE, Estimate
 
 CONTROL, SHAM, HELPS, REFERENCE = "no help", "sham", ("quiet", "cue"), "gamma-progress"

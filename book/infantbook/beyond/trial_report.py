@@ -5,12 +5,13 @@ import math
 import numpy as np
 import pandas as pd
 
-from infantlib import statistics
-from infantlib.attention.measures import FINAL_VALIDATIONS, summary
 from infantbook.beyond import trial
 from infantbook.beyond.trial import CONTROL, HELPS, REFERENCE, SHAM, TREATED, by_arm
 from infantbook.beyond.wording import TOO_FEW, percent
-from infantbook.claims import FEWEST_UNITS, side
+from infantbook.claims import FEWEST_UNITS
+from infantbook.words import side
+from infantlib import statistics
+from infantlib.attention.measures import FINAL_VALIDATIONS, summary
 from infantlib.statistics import Estimate
 
 NAMES = {CONTROL: "No help", SHAM: "Sham", "quiet": "Quieter noise", "cue": "Cue", REFERENCE: "γ-Progress twin"}

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from infantlib._batched.streams import generator
 from infantlib.pacifier.protocol import CONDITIONS, ORDERS, STEP_SECONDS, THRESHOLD
 from infantlib.pacifier.world import HIGHEST_PITCH, Pacifiers
-from infantlib._batched.streams import generator
 
 RATE = 8000  # samples a second
 _OVERTONES = np.arange(1, 5)  # small loudspeakers cannot play the lowest pitches alone

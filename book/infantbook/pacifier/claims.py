@@ -7,7 +7,7 @@ import pandas as pd
 
 from infantbook.claims import Basis, Claim, Finding, above, below
 from infantbook.pacifier import findings
-from infantlib.pacifier.studies import Clusters, Mouth, Reinforcement, SelfSupervised
+from infantbook.pacifier.studies import Clusters, Mouth
 from infantbook.pacifier.sweeps import (
     MAIN_EFFECT,
     FatigueOnMouth,
@@ -16,6 +16,7 @@ from infantbook.pacifier.sweeps import (
     ReinforcementMemory,
     SelfSupervisedGrid,
 )
+from infantlib.pacifier.studies import Reinforcement, SelfSupervised
 
 _PART = "self-exploration/"
 _RELEASED: Basis = "released program"
@@ -75,7 +76,7 @@ CLAIMS: tuple[Claim, ...] = (
         "S1", "The mouth turns stepped commands into smooth sucks that reach the command.", "Fig. 1b", _RELEASED,
         "A mouth's peaks are on average within 10% of their commands, and no change within 0.1 s is half as large as "
         "the command's step.",
-        _PART + "mouth", (Mouth,), findings.mouth_follows,
+        _PART + "mouth", (Mouth,), findings.mouth_follows, "of the command", "fig-1b",
     ),
     *_for_each_learner(
         "S2", "activity changes from B1 to E1 more in two-month-olds.", "Table I",

@@ -2,18 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 
+from matplotlib.figure import Figure
+
 from infantbook.diagram import Box, flow
-from infantlib.style import Chart
 
 _MIND, _WORLD, _LOSS = "ours", "baseline", "adversarial"  # whose colours the boxes take
 
 
-def _named_flow(boxes: Mapping[str, Box], arrows: Sequence[tuple[str, str, str]], height: float) -> Chart:
+def _named_flow(boxes: Mapping[str, Box], arrows: Sequence[tuple[str, str, str]], height: float) -> Figure:
     place = list(boxes).index
     return flow(boxes, [(place(start), place(end), text) for start, end, text in arrows], height)
 
 
-def mouth_diagram() -> Chart:
+def mouth_diagram() -> Figure:
     """Fig. 3."""
     controller, spring, compare = "Integral\ncontroller", "Damped\nspring", "Command\nminus pressure"
     boxes = {
@@ -36,7 +37,7 @@ def mouth_diagram() -> Chart:
     return _named_flow(boxes, arrows, 2.2)
 
 
-def learner_diagram() -> Chart:
+def learner_diagram() -> Figure:
     """Fig. 2."""
     memory, motor, body, newest = "Memory\nof sounds", "Motor\nnetwork", "Mouth and\npacifier", "Newest\nmemory"
     boxes = {

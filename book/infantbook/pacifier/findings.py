@@ -7,15 +7,14 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from infantbook.claims import Finding, above, below, negligible
+from infantbook.claims import Finding, above, below, every, negligible, under
 from infantbook.pacifier import grid
+from infantbook.pacifier.sweeps import MAIN_EFFECT
+from infantbook.pacifier.tables import ROWS, published_cell
 from infantlib.pacifier.effects import AGES, NO_ESTIMATE, in_age, interaction, larger_change, order_effect
 from infantlib.pacifier.measures import COMPARISONS
 from infantlib.pacifier.protocol import ORDERS
-from infantbook.pacifier.rules import every, under
 from infantlib.pacifier.summary import on_other_signal
-from infantbook.pacifier.sweeps import MAIN_EFFECT
-from infantbook.pacifier.tables import ROWS, published_cell
 from infantlib.statistics import CONFIDENCE, Estimate, correlation, difference, mean
 
 BURST = "post_minus_pre"

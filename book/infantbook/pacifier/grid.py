@@ -6,9 +6,9 @@ from itertools import combinations, product
 import numpy as np
 import pandas as pd
 
-from infantlib.pacifier.summary import on_other_signal
 from infantbook.pacifier.sweeps import GRID, MAIN_EFFECT
 from infantbook.published import published
+from infantlib.pacifier.summary import on_other_signal
 from infantlib.statistics import Estimate, correlation
 
 HITS = ("just_at_threshold", "above_threshold")

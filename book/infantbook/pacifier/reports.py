@@ -6,14 +6,15 @@ from collections.abc import Mapping
 import pandas as pd
 import xarray as xr
 
-from infantbook.claims import SIZE_FACTOR, side
+from infantbook.claims import SIZE_FACTOR
 from infantbook.pacifier import findings
+from infantbook.pacifier.sweeps import MAIN_EFFECT
+from infantbook.pacifier.tables import ROWS, published_cell, title
+from infantbook.words import side
 from infantlib.pacifier.effects import AGES, groups_in, in_age, interaction, order_effect, overall
 from infantlib.pacifier.infant import Learner, Measured
 from infantlib.pacifier.measures import COMPARISONS, measure
 from infantlib.pacifier.protocol import ORDERS
-from infantbook.pacifier.sweeps import MAIN_EFFECT
-from infantbook.pacifier.tables import ROWS, published_cell, title
 from infantlib.statistics import Estimate
 
 

@@ -10,11 +10,11 @@ import xarray as xr
 from matplotlib.axes import Axes
 
 from infantbook.pacifier import grid
-from infantlib.pacifier.effects import groups_in, interaction, overall
 from infantbook.pacifier.figures import UNIT
+from infantbook.pacifier.sweeps import MAIN_EFFECT
+from infantlib.pacifier.effects import groups_in, interaction, overall
 from infantlib.pacifier.measures import COMPARISONS, band_top
 from infantlib.pacifier.protocol import ORDERS
-from infantbook.pacifier.sweeps import MAIN_EFFECT
 from infantlib.statistics import CONFIDENCE, Estimate, proportion
 from infantlib.style import WIDTH, Chart, colour, label, palette, subplots
 

@@ -12,7 +12,7 @@ from pydantic import model_validator
 from infantlib.pacifier import summary
 from infantlib.pacifier.bootstrap import infant_tests
 from infantlib.pacifier.experiment import Experiment, Reinforced, Summarised, TwoAges
-from infantlib.pacifier.infant import AGES, EMBODIED, RELEASED, TEXT, Factors, Infant, Reading, Measured
+from infantlib.pacifier.infant import AGES, EMBODIED, RELEASED, TEXT, Factors, Infant, Measured, Reading
 from infantlib.pacifier.measures import measure, sessions
 from infantlib.pacifier.protocol import Protocol
 from infantlib.pacifier.ssl import SSL

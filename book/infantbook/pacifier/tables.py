@@ -9,12 +9,12 @@ from typing import Any, Literal, NamedTuple
 import pandas as pd
 
 from infantbook.claims import FEWEST_UNITS, SIZE_FACTOR
+from infantbook.published import published
+from infantbook.words import escape_markdown
 from infantlib.pacifier.effects import AGES, groups_in
 from infantlib.pacifier.measures import COMPARISONS
-from infantbook.published import published
 from infantlib.statistics import CONFIDENCE, number
 from infantlib.style import label
-from infantlib.text import escape_markdown
 
 Table = Literal["I", "II"]
 

@@ -1,5 +1,1 @@
 """What a chapter shows. Every output is self-contained, so it reads the same in the book and in JupyterLab."""
-
-from infantbook.pages.page import Page
-
-__all__ = ["Page"]

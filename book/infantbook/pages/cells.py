@@ -5,11 +5,9 @@ from collections.abc import Mapping
 from types import ModuleType
 from typing import Any
 
-from pydantic import ConfigDict, TypeAdapter, ValidationError
-
-from infantlib.settings import SettingError
-
 _INJECTED = "# Parameters\n"  # how papermill starts its cell
+UNLISTED = ("device", "scheduler", "backend")
+"""Where and on what a study runs. Every chapter takes these, and none puts them before its reader."""
 
 
 def assigned(cell: str) -> list[str]:
@@ -22,45 +20,22 @@ def assigned(cell: str) -> list[str]:
     return [target.id for target in targets if isinstance(target, ast.Name)]
 
 
-def read(namespace: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The defaults in the latest parameters cell, and the values in force, which include all that papermill added.
-
-    Outside a notebook there are no cells, and the namespace is taken for both.
-    """
-    history = namespace.get("In", [])
+def read(namespace: Mapping[str, Any]) -> tuple[list[str], dict[str, Any]]:
+    """The names in the latest parameters cell, and the values in force, which include all that papermill added."""
+    history = namespace["In"]
     declaring = [
         number
         for number, cell in enumerate(history)
         if not cell.startswith(_INJECTED) and assigned(cell)[:2] == ["scale", "seed"]
     ]
     if not declaring:
-        values = {name: value for name, value in namespace.items() if not name.startswith("_")}
-        return values, values
-    defaults = evaluate(history[declaring[-1]], namespace)
+        raise RuntimeError("Run the parameters cell first. It starts with scale and seed.")
+    declared = evaluate(history[declaring[-1]], namespace)
     injected = [cell for cell in history[declaring[-1] :] if cell.startswith(_INJECTED)]
-    values = defaults | (evaluate(injected[-1], namespace) if injected else {})
+    values = declared | (evaluate(injected[-1], namespace) if injected else {})
     # A reader may have set a name again by hand; an import may have taken it over.
-    return defaults, values | {
-        name: namespace[name] for name in defaults if not isinstance(namespace[name], ModuleType)
-    }
-
-
-def like(default: Any, name: str, value: Any) -> Any:
-    """A value as the type of its default, since ``papermill -p`` passes ``true`` and ``a,b`` as text, 7 as a number."""
-    if value is None or default is None:
-        return value
-    kind: Any = type(default)
-    if isinstance(default, list | tuple):
-        kind = list[type(default[0]) if default else str]  # type: ignore[misc]
-        if isinstance(value, str):
-            value = [item.strip(" '\"") for item in value.strip("[]() ").split(",") if item.strip()]
-        elif not isinstance(value, list | tuple):
-            value = [value]
-    try:
-        checked = TypeAdapter(kind, config=ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False))
-        return type(default)(checked.validate_python(value))
-    except ValidationError as error:
-        raise SettingError(f"{name} = {value!r}: {error.errors()[0]['msg'].replace('Input', 'it', 1)}.") from None
+    by_hand = {name: namespace[name] for name in declared if not isinstance(namespace[name], ModuleType)}
+    return list(declared), values | by_hand
 
 
 def evaluate(cell: str, namespace: Mapping[str, Any]) -> dict[str, Any]:
@@ -68,3 +43,13 @@ def evaluate(cell: str, namespace: Mapping[str, Any]) -> dict[str, Any]:
     values: dict[str, Any] = {}
     exec(cell, dict(namespace), values)
     return {name: values[name] for name in assigned(cell)}
+
+
+def with_values(cell: str, values: Mapping[str, Any]) -> str:
+    """A parameters cell with other values, and its comments kept. A name that it lacks gets a line of its own."""
+    lines, left = cell.splitlines(), dict(values)
+    for place, line in enumerate(lines):
+        if (name := line.partition(" = ")[0]) in left:
+            _, mark, comment = line.partition("  # ")
+            lines[place] = f"{name} = {left.pop(name)!r}{mark}{comment}"
+    return "\n".join([*lines, *(f"{name} = {value!r}" for name, value in left.items())])

@@ -1,12 +1,14 @@
-"""Pictures, sound, animations and sliders, in forms that need neither a kernel nor a network."""
+"""Pictures, animations and sliders, in forms that need neither a kernel nor a network."""
 
 import json
 import os
+from collections.abc import Callable
 from html import escape
 from io import BytesIO
 from typing import Any
 
 import matplotlib.pyplot as plt
+from IPython.display import display
 from matplotlib.animation import AbstractMovieWriter
 from matplotlib.figure import Figure
 
@@ -14,6 +16,7 @@ from infantbook.pages.tables import data_uri
 
 _PIXELS_PER_INCH = 96
 _SHARPNESS = 1.75  # image pixels for each pixel of the page
+_UNDESCRIBED = "The figure that the cell above draws."
 
 _PLAYER = """<script>{
 const player = document.currentScript.previousElementSibling, frames = %s;
@@ -27,13 +30,42 @@ button.onclick = () => {
 };
 }</script>"""
 
+Output = tuple[dict[str, Any], dict[str, Any]]
+"""An output's data and metadata."""
 
-def picture(figure: Figure) -> tuple[bytes, int]:
-    """A figure as PNG, and its width on the page in pixels."""
+
+class Shown:
+    """An output that is shown at once, and again in the same place when its caption describes it."""
+
+    def __init__(self, output: Callable[[str], Output], figure: Figure | None = None) -> None:
+        self._output, self.figure = output, figure
+        data, metadata = output(_UNDESCRIBED)
+        self._place = display(data, metadata=metadata, raw=True, display_id=True)
+
+    def describe(self, alt: str) -> None:
+        if alt:
+            data, metadata = self._output(alt)
+            self._place.update(data, metadata=metadata, raw=True)
+
+
+def picture(figure: Figure) -> Shown:
+    """Show a matplotlib figure."""
     file = BytesIO()
-    figure.savefig(file, format="png", dpi=_PIXELS_PER_INCH * _SHARPNESS, facecolor="white")
+    figure.savefig(file, format="png", dpi=_PIXELS_PER_INCH * _SHARPNESS, facecolor="white", bbox_inches="tight")
     plt.close(figure)
-    return file.getvalue(), round(figure.get_figwidth() * _PIXELS_PER_INCH)
+    png = file.getvalue()
+    width = round(int.from_bytes(png[16:20]) / _SHARPNESS)  # where a PNG file keeps it
+    return Shown(
+        lambda alt: ({"image/png": png, "text/plain": alt}, {"image/png": {"alt": alt, "width": width}}), figure
+    )
+
+
+def vector(figure: Figure) -> bytes:
+    """A figure as SVG. The same figure gives the same bytes."""
+    file = BytesIO()
+    with plt.rc_context({"svg.hashsalt": "infantbook"}):
+        figure.savefig(file, format="svg", facecolor="white", bbox_inches="tight", metadata={"Date": None})
+    return file.getvalue()
 
 
 class _Frames(AbstractMovieWriter):
@@ -53,20 +85,27 @@ class _Frames(AbstractMovieWriter):
         plt.close(self.fig)
 
 
-def player(animation: Any, alt: str) -> str:
-    """A matplotlib animation with a play button and a slider."""
-    milliseconds = animation.event_source.interval
-    frames = _Frames()
+def player(animation: Any) -> Shown:
+    """Show a matplotlib animation, with a play button and a slider. Each frame adds about 15 kB to the page."""
+    milliseconds, frames = animation.event_source.interval, _Frames()
     animation.save(os.devnull, writer=frames, dpi=_PIXELS_PER_INCH)
-    return (
-        f'<div class="player"><img alt="{escape(alt)}" src="{frames.uris[0]}"><p><button type="button">Play</button> '
-        f'<input type="range" aria-label="Frame" min="0" max="{len(frames.uris) - 1}" value="0"></p></div>'
-    ) + _PLAYER % (json.dumps(frames.uris), milliseconds)
+    script = _PLAYER % (json.dumps(frames.uris), milliseconds)
+
+    def output(alt: str) -> Output:
+        html = (
+            f'<div class="player"><img alt="{escape(alt)}" src="{frames.uris[0]}">'
+            '<p><button type="button">Play</button> '
+            f'<input type="range" aria-label="Frame" min="0" max="{len(frames.uris) - 1}" value="0"></p></div>'
+        )
+        return {"text/html": html + script}, {}
+
+    return Shown(output)
 
 
-def plot(figure: Any, alt: str) -> dict[str, Any]:
-    """A Plotly figure, for JupyterLab and as HTML. The book swaps the HTML's script for its own copy."""
-    figure.update_layout(template="simple_white", width=None, autosize=True)
+def plot(figure: Any) -> Shown:
+    """Show a Plotly figure, for JupyterLab and as HTML. The book swaps the HTML's script for its own copy."""
+    figure.update_layout(template="simple_white", width=None, autosize=True, dragmode=False)  # a drag scrolls the page
+    figure.update_xaxes(fixedrange=True).update_yaxes(fixedrange=True)
     html = figure.to_html(
         full_html=False,
         include_plotlyjs="cdn",
@@ -74,7 +113,10 @@ def plot(figure: Any, alt: str) -> dict[str, Any]:
         default_height=f"{figure.layout.height or 450}px",
         config={"displayModeBar": False, "responsive": True},
     )
-    return {
-        "application/vnd.plotly.v1+json": json.loads(figure.to_json()),
-        "text/html": f'<div class="interactive" role="group" aria-label="{escape(alt)}">{html}</div>',
-    }
+    data = json.loads(figure.to_json())
+
+    def output(alt: str) -> Output:
+        described = f'<div class="interactive" role="group" aria-label="{escape(alt)}">{html}</div>'
+        return {"application/vnd.plotly.v1+json": data, "text/html": described}, {}
+
+    return Shown(output)

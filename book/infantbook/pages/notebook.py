@@ -1,139 +1,137 @@
-"""A chapter's parameters, studies and outputs."""
+"""A chapter's parameters, and the words around what its cells show."""
 
-import inspect
-import textwrap
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from IPython import get_ipython
-from IPython.display import HTML, Audio, Markdown, display
-from numpy.typing import ArrayLike
+from IPython.display import HTML, Markdown, display
+from matplotlib.animation import Animation
+from matplotlib.figure import Figure
 
-from infantlib import style
-from infantbook.claims import Claim, Finding
-from infantbook.pages import cells, media, tables
+from infantbook.pages import cards, cells, media, stamps, tables
 from infantbook.parameters import Parameters, T, field_names
+from infantbook.scorecard import Verdicts
+from infantlib import style
 from infantlib.running import cache
-from infantbook.scorecard import Scorecard
-from infantlib.study import Study
+from infantlib.statistics import Estimate
+from infantlib.study import Scale, Scaled
+
+AWAITED = "*The answer appears here once every cell has run.*"
 
 
 class Page:
-    """Checks a chapter's parameters before anything is simulated, and shows its results.
+    """The running chapter. After :meth:`start`, a cell's figures and tables are shown in the book's style.
 
-    ``namespace`` is the notebook's ``globals()``, whose parameters cell starts with ``scale`` and ``seed``. papermill
-    may set the names in that cell, and give a section for a study; with ``whole_book`` it may set any study's field.
-    Sentences and captions are MyST, so pass a user's text through :func:`infantlib.text.escape_markdown`.
+    Sentences and captions are Markdown, so pass a user's text through :func:`infantbook.words.escape_markdown`.
     """
 
-    def __init__(self, namespace: Mapping[str, Any], *studies: type[Study], whole_book: bool = False) -> None:
-        defaults, values = cells.read(namespace)
-        fields = field_names(studies)
-        allowed = list(dict.fromkeys([*defaults, *(fields if whole_book else [])]))
-        known = studies
-        for name, value in values.items():
-            if name in defaults and name not in fields:
-                values[name] = cells.like(defaults[name], name, value)
-            elif isinstance(value, dict) and name not in [study.name for study in known]:
-                from infantbook.catalogue import STUDIES  # slow, and only a whole book's file needs it
+    parameters: Parameters
 
-                known = (*studies, *STUDIES)
-        self._own = {name: values[name] for name in defaults if name not in fields}
-        self.parameters = Parameters({name: value for name, value in values.items() if name not in self._own})
-        self.parameters.check(known, allowed)
-        self.scale, self.seed = self.parameters.scale, self.parameters.seed
-        self.scorecard = Scorecard(self.parameters)
+    def start(self, *studies: type[Scaled], whole_book: bool = False) -> None:
+        """Check the parameters before anything is simulated, say what made the page, and keep a place for its answer.
+
+        papermill may set the names in the parameters cell, and give a section for a study. With ``whole_book`` it may
+        set anything that a parameter file may.
+        """
+        shell = get_ipython()
+        declared, values = cells.read(shell.user_ns)
+        known = studies
+        if whole_book or any(isinstance(value, dict) for value in values.values()):
+            from infantbook.catalogue import SECTIONS  # slow, and only a whole book's file needs it
+
+            known = tuple(dict.fromkeys([*studies, *SECTIONS]))
+        fields = field_names(known if whole_book else studies)
+        listed = [name for name in (*declared, *cells.UNLISTED) if name in fields]
+        self.parameters = Parameters(values)
+        self.parameters.check(known, fields if whole_book else listed)
+        self.changed = self.parameters.changed(studies)
 
         style.use()
         warnings.filterwarnings("ignore", "IProgress not found")  # Optuna looks for widgets, which no page uses
-        changed = self.parameters.changed(studies)
-        changed |= {name: value for name, value in self._own.items() if value != defaults[name]}
-        self._stamp = tables.stamp(self.scale, self.seed, changed)
+        self._take_over_outputs(shell)
+        self._stamp = stamps.stamp(self.scale, self.seed, self.changed)
         self._shown_stamp = display(HTML(self._stamp), display_id=True)
         if studies and not whole_book:
-            display(HTML(tables.settings(map(self.study, studies))))
-        if shell := get_ipython():
-            shell.events.register("post_run_cell", self._tell_of_reuse)
+            display(HTML(stamps.settings(map(self.study, studies))))
+        self._shown_answer = display(Markdown(AWAITED), display_id=True)
+
+    @property
+    def scale(self) -> Scale:
+        return self.parameters.scale
+
+    @property
+    def seed(self) -> int:
+        return self.parameters.seed
 
     def study(self, study: type[T]) -> T:
-        """A study with this page's parameters."""
+        """``study()``, with this page's parameters."""
         return self.parameters.study(study)
 
-    def measures(self, study: type[Study]) -> pd.DataFrame:
-        """A study's tidy table, computed once for the page and its claims."""
-        return self.scorecard.measures(study)
-
-    def finding(self, claim: Claim) -> Finding:
-        """A claim's estimate and verdict, as on the scorecard."""
-        return self.scorecard.finding(claim)
-
-    def parameter(self, name: str) -> Any:
-        """A parameter that belongs to the chapter and to no study, as the type of its default."""
-        return self._own[name]
-
     def answer(self, markdown: str) -> None:
-        """The chapter's computed headline."""
-        self._block("answer", markdown)
+        """Put the computed answer at the top of the page. It is worked out last, from what the cells made."""
+        self._shown_answer.update(Markdown(markdown), metadata=_block("answer"))
 
     def say(self, markdown: str) -> None:
         """Computed prose."""
         display(Markdown(markdown))
 
-    def figure(self, chart: style.Chart, *, name: str, caption: str, alt: str) -> None:
-        """A matplotlib figure, with its numbers as ``name.csv``."""
-        png, width = media.picture(chart.figure)
-        metadata = {"image/png": {"alt": alt, "width": width}}
-        display({"image/png": png, "text/plain": alt}, metadata=metadata, raw=True)
-        self._caption(chart.data, name, caption)
+    def caption(self, name: str, text: str, *, alt: str = "", data: pd.DataFrame | None = None) -> None:
+        """Caption the figure or table that was shown last, and offer it as ``name.svg`` and ``name.csv``.
 
-    def animation(self, chart: style.Chart, *, name: str, caption: str, alt: str) -> None:
-        """A matplotlib animation. Each frame adds about 15 kB to the page."""
-        display(HTML(media.player(chart.figure, alt)))
-        self._caption(chart.data, name, caption)
+        ``alt`` describes a figure for those who cannot see it. ``data`` is a figure's numbers, or those behind a table
+        whose cells are text.
+        """
+        shown, self._latest = self._latest, None
+        links = []
+        if isinstance(shown, media.Shown):
+            shown.describe(alt)
+            if shown.figure is not None:
+                links.append(tables.link(f"{name}.svg", media.vector(shown.figure), "image/svg+xml"))
+        elif data is None:
+            data = shown
+        if data is not None:
+            links.append(tables.csv_link(data, name))
+        display(Markdown(text), metadata=_block("legend", name))
+        if links:
+            display(HTML(tables.downloads(links)))
 
-    def interactive(self, chart: style.Chart, *, name: str, caption: str, alt: str) -> None:
-        """A Plotly figure."""
-        display(media.plot(chart.figure, alt), raw=True)
-        self._caption(chart.data, name, caption)
+    def download(self, data: pd.DataFrame, name: str) -> None:
+        """Offer a table that is not shown, as ``name.csv``."""
+        display(HTML(tables.downloads([tables.csv_link(data, name)])))
 
-    def table(self, frame: pd.DataFrame, *, name: str, caption: str) -> None:
-        """A table, with its unrounded numbers as ``name.csv``."""
-        display(HTML(tables.table(frame)))
-        self._caption(frame, name, caption)
+    def _take_over_outputs(self, shell: Any) -> None:
+        self._latest: media.Shown | pd.DataFrame | None = None
 
-    def audio(self, samples: ArrayLike, rate: int, *, caption: str) -> None:
-        """Sound, from samples between −1 and 1 at ``rate`` a second."""
-        display(Audio(np.clip(np.asarray(samples), -1, 1), rate=rate, normalize=False))
-        self._block("legend", caption)
+        def remembering(show: Callable[[Any], Any]) -> Callable[[Any], None]:
+            return lambda thing: setattr(self, "_latest", show(thing))
 
-    def verdicts(self, *claims: Claim, linked: bool = False) -> None:
-        """Claims with their verdicts. ``linked`` adds links to their chapters."""
-        display(HTML("\n".join(tables.verdict(claim, self.finding(claim), linked=linked) for claim in claims)))
-
-    def overview(self, *claims: Claim, evidence: str = "") -> None:
-        """Claims and verdicts in brief, linked to their :meth:`verdicts` on this page or at ``evidence``."""
-        display(HTML(tables.overview({claim: self.finding(claim) for claim in claims}, evidence)))
-
-    def download(self, frame: pd.DataFrame, *, name: str) -> None:
-        """A link to a table, as ``name.csv``."""
-        display(HTML(tables.download(frame, name)))
-
-    def source(self, code: Any) -> None:
-        """The source of a library function or class."""
-        self.say(f"````python\n{textwrap.dedent(inspect.getsource(code))}````")
-
-    def _caption(self, data: pd.DataFrame, name: str, caption: str) -> None:
-        self._block("legend", caption, anchor=name)
-        self.download(data, name=name)
-
-    def _block(self, kind: str, markdown: str, anchor: str = "") -> None:
-        # The book wraps it in a div. JupyterLab would not render the MyST inside one.
-        display(Markdown(markdown), metadata={"infantlib": {"class": kind, "id": anchor}})
+        outputs = shell.display_formatter.ipython_display_formatter
+        outputs.for_type(Figure, remembering(media.picture))
+        outputs.for_type(Animation, remembering(media.player))
+        outputs.for_type("plotly.basedatatypes.BaseFigure", remembering(media.plot))
+        outputs.for_type(pd.DataFrame, remembering(_show_table))
+        outputs.for_type(pd.Series, remembering(lambda series: _show_table(series.to_frame(series.name or ""))))
+        outputs.for_type(Verdicts, lambda verdicts: display(HTML(cards.cards(verdicts))))
+        outputs.for_type(Estimate, lambda estimate: self.say(str(estimate)))
+        if self._tell_of_reuse not in shell.events.callbacks["post_run_cell"]:
+            shell.events.register("post_run_cell", self._tell_of_reuse)
 
     def _tell_of_reuse(self, _result: object) -> None:
-        if cache.reused and self._stamp != tables.restamped(self._stamp):
-            self._stamp = tables.restamped(self._stamp)
+        if cache.reused and self._stamp != stamps.restamped(self._stamp):
+            self._stamp = stamps.restamped(self._stamp)
             self._shown_stamp.update(HTML(self._stamp))
+
+
+def _show_table(frame: pd.DataFrame) -> pd.DataFrame:
+    display(HTML(tables.table(frame)))
+    return frame.copy()
+
+
+def _block(kind: str, anchor: str = "") -> dict[str, Any]:
+    """The book wraps such an output in a div. JupyterLab would not render the Markdown inside one."""
+    return {"infantbook": {"class": kind, "id": anchor}}
+
+
+page = Page()

@@ -43,9 +43,9 @@ class Build:
         try:
             self.reuse = reuse_requested()
             values = read_file(Path(file).expanduser()) if file else {}
-            self.edition = Edition(values, [chapter.defaults for chapter in self.chapters.values()])
-        except SettingError as error:
-            raise SystemExit(f"SettingError: {error}") from None
+            self.edition = Edition(values)
+        except ValueError as error:  # a setting, or a file that one names
+            raise SystemExit(f"{type(error).__name__}: {error}") from None
         config.infantlib_stamp = self.edition.stamp()
         config.infantlib_installation = installation()
 
@@ -53,7 +53,7 @@ class Build:
         """Run the chapters, then the pages at the top of the book that sum them up."""
         for name in sorted(self.chapters, key=lambda name: name.count("/") == 1):
             chapter, start = self.chapters[name], time.perf_counter()
-            parameters = self.edition.for_chapter(chapter.defaults)
+            parameters = self.edition.for_chapter(chapter.declared, chapter.code)
             try:
                 reused = chapter.run(parameters, app.srcdir / "data", reuse=self.reuse)
             except PapermillExecutionError as error:
@@ -80,6 +80,12 @@ class Build:
             for image in doctree.findall(nodes.image):
                 image.setdefault("alt", alt_texts.get(Path(image["uri"]).name, ""))
 
+    def offer_notebooks(self, app: Sphinx, failure: Exception | None) -> None:
+        """Sphinx has copied each chapter's source, which knows nothing of this build's parameters."""
+        for name, chapter in self.chapters.items():
+            if not failure and (copy := app.outdir / "_sources" / f"{name}.ipynb").exists():
+                copy.write_text(chapter.download, encoding="utf-8")
+
 
 def connect(app: Sphinx) -> None:
     build = Build()
@@ -90,3 +96,4 @@ def connect(app: Sphinx) -> None:
     app.connect("env-get-outdated", build.outdated)
     app.connect("source-read", build.read)
     app.connect("doctree-read", build.describe_pictures)
+    app.connect("build-finished", build.offer_notebooks)

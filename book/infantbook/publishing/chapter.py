@@ -21,9 +21,10 @@ from papermill.iorw import load_notebook_node
 from papermill.parameterize import parameterize_notebook
 from traitlets.config import Config
 
-import infantlib
-from infantbook.pages import cells, tables
+from infantbook.pages import cells, stamps
+from infantbook.parameters import public
 from infantlib.running.files import replacing
+from infantlib.running.fingerprint import FOLDERS
 
 
 class Chapter:
@@ -32,10 +33,14 @@ class Chapter:
     def __init__(self, source: Path, kept: Path) -> None:
         self.notebook = load_notebook_node(nbformat.read(source, as_version=4))
         self.kept = kept
-        self.defaults = cells.evaluate(parameters_cell(self.notebook), {})
+        self.declared = cells.assigned(parameters_cell(self.notebook))
+        self.code = "\n".join(cell.source for cell in _code(self.notebook))
+        self.download = source.read_text(encoding="utf-8")
+        """The notebook as a reader takes it away: unrun, with the build's parameters."""
 
     def run(self, parameters: Mapping[str, Any], data: Path, *, reuse: bool) -> bool:
         """Fill in the notebook's outputs, and return whether they are an earlier build's. The source is not touched."""
+        self._declare(public(parameters))
         parameterize_notebook(self.notebook, dict(parameters))
         key = self._key(data)
         executed = self._earlier(key) if reuse else None
@@ -49,7 +54,7 @@ class Chapter:
             for output in cell.outputs:
                 _wrap(output)
                 if reused and "text/html" in output.get("data", ()):
-                    output.data["text/html"] = tables.restamped(output.data["text/html"])
+                    output.data["text/html"] = stamps.restamped(output.data["text/html"])
         return reused
 
     def alt_texts(self) -> dict[str, str]:
@@ -60,6 +65,15 @@ class Chapter:
             for output in outputs
             if "image/png" in output
         }
+
+    def _declare(self, values: Mapping[str, Any]) -> None:
+        """Write the build's values into the parameters cell, on the page and in the download."""
+        values = {name: value for name, value in values.items() if (name, value) != ("scale", "standard")}
+        download = nbformat.reads(self.download, as_version=4)
+        for cell in (*self.notebook.cells, *download.cells):
+            if "parameters" in cell.metadata.get("tags", ()):
+                cell.source = cells.with_values(cell.source, values)
+        self.download = nbformat.writes(download)
 
     def _execute(self, key: str) -> NotebookNode:
         executed = papermill.execute_notebook(
@@ -72,7 +86,7 @@ class Chapter:
             config=Config(KernelManager={"transport_encryption": "auto"}),
             stderr_file=sys.stderr,  # progress bars and warnings go to the terminal
         )
-        executed.metadata.infantlib = {"key": key}
+        executed.metadata.infantbook = {"key": key}
         self.kept.parent.mkdir(parents=True, exist_ok=True)
         with replacing(self.kept) as scratch:
             nbformat.write(executed, scratch)
@@ -81,7 +95,7 @@ class Chapter:
     def _earlier(self, key: str) -> NotebookNode | None:
         with suppress(OSError, ValueError, AttributeError, nbformat.ValidationError):  # absent or damaged
             earlier = nbformat.read(self.kept, as_version=4)
-            if earlier.metadata.infantlib.key == key:
+            if earlier.metadata.infantbook.key == key:
                 return earlier
         return None
 
@@ -98,9 +112,9 @@ def parameters_cell(notebook: NotebookNode) -> str:
 
 @cache
 def installation() -> str:
-    """A digest of the whole library, and of the versions of everything installed beside it."""
+    """A digest of the library and the book's package, and of the versions of everything installed beside it."""
     versions = sorted({f"{package.name} {package.version}" for package in distributions()})
-    return hashlib.sha256(repr([_digest(Path(infantlib.__file__).parent), versions]).encode()).hexdigest()
+    return hashlib.sha256(repr([*map(_digest, FOLDERS), versions]).encode()).hexdigest()
 
 
 def _code(notebook: NotebookNode) -> list[NotebookNode]:
@@ -120,7 +134,7 @@ def _fold(cell: NotebookNode) -> None:
 
 def _wrap(output: NotebookNode) -> None:
     """Give an answer or a caption the class and anchor that its page asked for."""
-    if wanted := output.get("metadata", {}).get("infantlib"):
+    if wanted := output.get("metadata", {}).get("infantbook"):
         attributes = " ".join(f'{name}="{escape(value)}"' for name, value in wanted.items() if value)
         output.data["text/markdown"] = f"<div {attributes}>\n\n{output.data['text/markdown']}\n\n</div>"
 
@@ -135,7 +149,7 @@ def _files_named(source: str) -> Iterator[Path]:
                         yield path
             elif isinstance(node, ast.Import | ast.ImportFrom):
                 modules = [node.module or ""] if isinstance(node, ast.ImportFrom) else [a.name for a in node.names]
-                packages = {module.partition(".")[0] for module in modules} - {"", "infantlib"}
+                packages = {module.partition(".")[0] for module in modules} - {"", "infantlib", "infantbook"}
                 yield from (Path(package + suffix) for package in packages for suffix in ("", ".py"))
 
 

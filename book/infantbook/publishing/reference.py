@@ -12,12 +12,12 @@ from pydantic.fields import FieldInfo
 from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 
-from infantbook.pages.tables import setting_text
+from infantbook.parameters import setting_text
 from infantbook.publishing.build import chapter_sources
 from infantbook.publishing.chapter import parameters_cell
+from infantbook.words import escape_markdown
 from infantlib.settings import Settings
 from infantlib.study import SCALES, Study
-from infantlib.text import escape_markdown
 
 _TABLE_HEAD = "| Parameter | Default | Meaning | Source |\n|---|---|---|---|"
 
@@ -42,11 +42,11 @@ class StudyParameters(SphinxDirective):
     """``{study-parameters}``: a section for each study."""
 
     def run(self) -> list[nodes.Node]:
-        from infantbook.catalogue import STUDIES
+        from infantbook.catalogue import SECTIONS
 
         first_seen = {row: "" for _, row in _parameter_rows(Study)}
         lines = ["## Every study", _TABLE_HEAD, *first_seen]
-        for study in STUDIES:
+        for study in SECTIONS:
             summary = escape_markdown((study.__doc__ or "").partition("\n\n")[0].replace("``", ""))
             lines += ["", f"## `{study.name}`", f"{{py:class}}`~{study.__module__}.{study.__name__}`. {summary}", ""]
             rows, repeated = [], defaultdict(list)

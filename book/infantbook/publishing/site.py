@@ -13,7 +13,7 @@ from urllib.parse import quote
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
-_DOWNLOAD = re.compile(r'<a download="([^"]+)" href="data:text/csv;base64,([^"]*)"')
+_DOWNLOAD = re.compile(r'<a download="([^"]+)" href="data:[^;"]+;base64,([^"]*)"')
 _PLOTLY_FROM_THE_WEB = re.compile(r'<script[^>]* src="https://cdn\.plot\.ly/[^>]*></script>')
 _BINDER = "https://mybinder.org"
 _AT_THE_ROOT = "scorecard.csv"
@@ -70,7 +70,8 @@ def _finish(app: Sphinx, page: str, _template: str, context: dict[str, Any], _do
         name = Path(unescape(link[1])).name
         target = name if name == _AT_THE_ROOT else f"_downloads/numbers/{page}/{name}"
         # The mark tells Excel that the text is UTF-8; the scorecard is for programs, which do without.
-        _write(app.outdir / target, (b"" if name == _AT_THE_ROOT else b"\xef\xbb\xbf") + b64decode(link[2]))
+        marked = name.endswith(".csv") and name != _AT_THE_ROOT
+        _write(app.outdir / target, b"\xef\xbb\xbf" * marked + b64decode(link[2]))
         return f'<a download="{link[1]}" href="{context["pathto"](quote(target), True)}"'
 
     body, plots = _PLOTLY_FROM_THE_WEB.subn("", _DOWNLOAD.sub(save, body))

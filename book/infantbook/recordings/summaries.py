@@ -7,6 +7,7 @@ import pandas as pd
 
 from infantbook.claims import FEWEST_UNITS
 from infantbook.pacifier import tables
+from infantbook.words import escape_markdown
 from infantlib.pacifier.effects import in_age
 from infantlib.pacifier.measures import COMPARISONS
 from infantlib.recordings.files import listed, plain
@@ -15,7 +16,6 @@ from infantlib.recordings.pressure import EVERYONE
 from infantlib.settings import SettingError
 from infantlib.statistics import difference, mean
 from infantlib.style import WIDTH, Chart, label, palette, subplots
-from infantlib.text import escape_markdown
 
 GAZE_MEASURES = {
     "animate_share": "Animate share",

@@ -5,10 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from infantlib import statistics, style
 from infantbook.attention import reference
-from infantlib.attention import measures
-from infantlib.attention.behaviours import ANIMATE
 from infantbook.attention.claims.rules import (
     BASELINES,
     GAMMA,
@@ -18,10 +15,13 @@ from infantbook.attention.claims.rules import (
     on_both_losses,
     runs_of,
 )
+from infantbook.attention.studies import GammaSweep
+from infantbook.claims import Finding, above, below, negligible
+from infantlib import statistics, style
+from infantlib.attention import measures
+from infantlib.attention.behaviours import ANIMATE
 from infantlib.attention.measures import Loss, paired, summary
 from infantlib.attention.signals import SIGNALS
-from infantlib.attention.studies import GammaSweep
-from infantbook.claims import Finding, above, below, negligible
 from infantlib.statistics import Estimate
 
 
@@ -185,9 +185,7 @@ def _gamma_matters(table: pd.DataFrame) -> Finding:
             "share indifferent at the smallest γ": above(_share_of_runs(small, "indifferent"), 0.5),
         }
     )
-    return finding.explained(
-        f"{finding.detail} Behaviours with an attending run: {succeeded.sum()} of {len(succeeded)}."
-    )
+    return finding
 
 
 @claim(

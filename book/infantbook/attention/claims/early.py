@@ -2,13 +2,13 @@
 
 import pandas as pd
 
-from infantlib import statistics
 from infantbook.attention import reference
 from infantbook.attention.claims.rules import EARLY, GAMMA, LATE, SHARE_MARGIN, claim, every, on_both_losses
+from infantbook.attention.studies import JointAgents
+from infantbook.claims import Finding, above, below, negligible
+from infantlib import statistics
 from infantlib.attention.measures import Loss, paired, summary
 from infantlib.attention.signals import SIGNALS
-from infantlib.attention.studies import JointAgents
-from infantbook.claims import Finding, above, agreed, below, negligible
 
 
 def _accuracy(table: pd.DataFrame, share_of_life: float, predictor: str, **options: str) -> pd.Series:
@@ -87,8 +87,10 @@ def _signal_not_architecture(table: pd.DataFrame) -> Finding:
     signal = above(
         statistics.mean(ratios[GAMMA] - ratios["random"]), published=reference.by_series("regression")[GAMMA]
     )
-    finding = every({"the signal's effect": signal, "the architecture's effect": agreed(overall, alone)})
-    return finding.explained(f"{finding.detail} For γ-Progress alone the architecture's effect is {alone.ours}.")
+    finding = every(
+        {"the signal's effect": signal, "the architecture's effect": every({"overall": overall, "alone": alone})}
+    )
+    return finding
 
 
 CLAIMS = (_early_attention_predicts, _crossover, _identifies_signal, _signal_not_architecture)

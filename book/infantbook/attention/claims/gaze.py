@@ -4,12 +4,12 @@ from itertools import pairwise
 
 import pandas as pd
 
-from infantlib import statistics
 from infantbook.attention import reference
-from infantlib.attention import measures
 from infantbook.attention.claims.rules import GAMMA, SHARE_MARGIN, claim, closest_first, every, runs_of
-from infantlib.attention.studies import Architectures
+from infantbook.attention.studies import Architectures
 from infantbook.claims import Finding, above
+from infantlib import statistics
+from infantlib.attention import measures
 
 
 @claim(

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable
 
 import pandas as pd
 
-from infantlib import statistics, style
+from infantbook.claims import Basis, Claim, Finding, under, untested
+from infantbook.claims import every as every
+from infantlib import style
 from infantlib.attention.measures import LOSSES, Loss, summary
 from infantlib.attention.signals import SIGNALS
 from infantlib.attention.studies import Population
-from infantbook.claims import Basis, Claim, Finding, agreed, weakest
 from infantlib.study import Study
 
 GAMMA = "gamma-progress"
@@ -34,7 +35,7 @@ def claim(
     def register(test: Test) -> Claim:
         def guarded(table: pd.DataFrame) -> Finding:
             if absent := [style.label(signal) for signal in needs if signal not in set(table["signal"])]:
-                return Finding(statistics.mean([]), "inconclusive", detail=f"Not run: {', '.join(absent)}.")
+                return untested(f"Not run: {', '.join(absent)}.")
             return test(table)
 
         return Claim(id, text, where, basis, criterion, f"social-attention/{chapter}", (study,), guarded)
@@ -42,22 +43,12 @@ def claim(
     return register
 
 
-def every(parts: dict[str, Finding]) -> Finding:
-    """The weakest part, with a count of the others."""
-    name, found = weakest(parts)
-    counts = pd.Series([part.verdict for part in parts.values()]).value_counts()
-    tally = ", ".join(f"{verdict}: {count}" for verdict, count in counts.items())
-    return found.explained(f"Shown: {name}. Of {len(parts)} parts, {tally}.")
-
-
 def closest_first(parts: dict[str, Finding]) -> dict[str, Finding]:
     return dict(sorted(parts.items(), key=lambda item: item[1].ours.value))
 
 
 def on_both_losses(test: Callable[[Loss], Finding]) -> Finding:
-    lead, other = map(test, LOSSES)
-    readings = f"Animate loss: {lead.verdict}. Mean loss: {other.verdict}, {other.ours}."
-    return agreed(lead, other).explained(f"{lead.detail} {readings}".strip())
+    return under({f"on the {loss.replace('_', ' ')}": test(loss) for loss in LOSSES})
 
 
 def runs_of(table: pd.DataFrame, signal: str) -> pd.DataFrame:

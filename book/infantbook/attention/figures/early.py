@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from infantlib import style
 from infantbook.attention import reference
-from infantlib.attention import diagnosis, measures
 from infantbook.attention.figures import marks
+from infantlib import style
+from infantlib.attention import diagnosis, measures
 from infantlib.statistics import estimates
 from infantlib.style import Chart
 

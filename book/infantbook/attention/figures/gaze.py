@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from infantlib import style
 from infantbook.attention import reference
+from infantbook.attention.figures import marks
+from infantlib import style
 from infantlib.attention import measures
 from infantlib.attention.behaviours import STIMULI
-from infantbook.attention.figures import marks
 from infantlib.attention.room import IN_VIEW
 from infantlib.statistics import estimates
 from infantlib.style import Chart

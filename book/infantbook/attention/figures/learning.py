@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from infantlib import style
 from infantbook.attention import reference
-from infantlib.attention import measures
 from infantbook.attention.figures import marks
+from infantlib import style
+from infantlib.attention import measures
 from infantlib.attention.measures import RANDOM, Baseline, Loss
 from infantlib.statistics import as_estimates, estimates
 from infantlib.style import Chart

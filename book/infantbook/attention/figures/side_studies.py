@@ -3,13 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from infantlib import style
-from infantbook.attention import reference
-from infantbook.attention import variants
-from infantlib.attention import measures
+from infantbook.attention import reference, variants
 from infantbook.attention.figures import marks
 from infantbook.attention.figures.gaze import CHANCE
 from infantbook.attention.figures.learning import performance_by
+from infantlib import style
+from infantlib.attention import measures
 from infantlib.statistics import as_estimates, estimates
 from infantlib.style import Chart
 

@@ -1,10 +1,11 @@
 """Diagrams of the programme, the world model, the curiosity loop and the causal story."""
 
+from matplotlib.figure import Figure
+
 from infantbook.diagram import Box, flow
-from infantlib.style import Chart
 
 
-def programme() -> Chart:
+def programme() -> Figure:
     """After Fig. 1."""
     boxes = {
         "Learners that differ\nin one hidden way": (0.12, 0.5, "ours"),
@@ -15,7 +16,7 @@ def programme() -> Chart:
     return flow(boxes, [(0, 1, "grow up in"), (1, 2, ""), (1, 3, ""), (2, 3, "foretells?")], 1.9)
 
 
-def world_model() -> Chart:
+def world_model() -> Figure:
     """After Fig. 2a."""
     boxes: dict[str, Box] = {"The last few steps,\nand the turns to come": (0.11, 0.5, "random")}
     for y, name in zip((0.88, 0.63, 0.37, 0.12), ("static", "periodic", "noise", "animate"), strict=True):
@@ -24,7 +25,7 @@ def world_model() -> Chart:
     return flow(boxes, [arrow for group in range(1, 5) for arrow in ((0, group, ""), (group, 5, ""))], 2.3)
 
 
-def curiosity_loop() -> Chart:
+def curiosity_loop() -> Figure:
     """After Fig. 2b."""
     boxes = {
         "Room": (0.08, 0.82, "periodic"),
@@ -37,7 +38,7 @@ def curiosity_loop() -> Chart:
     return flow(boxes, [*arrows, (3, 4, "Q-learning"), (4, 0, "turns")], 2.1)
 
 
-def causal_story(first: str, second: str) -> Chart:
+def causal_story(first: str, second: str) -> Figure:
     """After Fig. 4b, with a computed figure on each arrow."""
     boxes = {
         "Curiosity signal\n(hidden)": (0.09, 0.35, "ours"),

@@ -1,0 +1,1 @@
+"""The second paper's claims, and the side studies that test them."""

@@ -1,0 +1,1 @@
+"""The first paper's claims, and the side studies that test them."""

@@ -1,0 +1,1 @@
+"""What the chapter on a lab's own recordings needs."""
