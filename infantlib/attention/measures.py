@@ -185,13 +185,6 @@ def skill(runs: pd.DataFrame, loss: Loss = "animate_loss") -> pd.Series:
     return (logs - peers.transform("mean")) / peers.transform("std")
 
 
-def architecture_gaps(table: pd.DataFrame) -> pd.DataFrame:
-    """From offline training curves to each pair's final losses, and ``gap``: the joint one over the per-group one."""
-    final = table[table["check"] == table["check"].max()]
-    pairs = final.pivot(index=["condition", "behaviour", "replicate"], columns="architecture", values="animate_loss")
-    return pairs.assign(gap=pairs["joint"] / pairs["per-group"]).reset_index().rename_axis(columns=None)
-
-
 def samples_needed(table: pd.DataFrame, loss: Loss = "animate_loss", *, over: Baseline = RANDOM) -> pd.DataFrame:
     """Sample complexity: the age at which the mean of four validations first reaches the baseline's final loss.
 
@@ -202,12 +195,6 @@ def samples_needed(table: pd.DataFrame, loss: Loss = "animate_loss", *, over: Ba
     there = smooth.le(_yardstick(runs, loss, over), axis=0)
     reached = there.any(axis=1)
     return runs.assign(reached=reached, samples=there.idxmax(axis=1).where(reached, runs["age"]).astype(float))
-
-
-def met_at_birth(table: pd.DataFrame, samples: pd.DataFrame) -> list[str]:
-    """The behaviours on which most runs reach the baseline's final loss at their first validation, so that all tie."""
-    at_once = (samples["samples"] == table["age"].min()).groupby(behaviours(samples)).mean()
-    return at_once.index[at_once > 0.5].tolist()
 
 
 def best_half(runs: pd.DataFrame, loss: Loss = "animate_loss") -> pd.DataFrame:

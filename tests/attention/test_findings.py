@@ -8,11 +8,14 @@ import pandas as pd
 import pytest
 import xarray as xr
 
-from infantbook.attention import claims, reference, regression
-from infantbook.attention.figures import learning, side_studies
+from infantbook import judge
+from infantbook.attention import reference, regression
+from infantbook.attention.claims import CLAIMS
+from infantbook.attention.claims.shared import BASELINES, GAMMA
+from infantbook.claims import Derived
 from infantlib.attention import diagnosis, looks, measures
 from infantlib.attention.behaviours import ANIMATE, STIMULI
-from infantlib.statistics import geometric_mean, mean
+from infantlib.statistics import as_estimates, geometric_mean, mean
 
 AGES = 2000 * np.arange(1, 17)
 BEHAVIOURS = ("reaching deterministic", "chasing stochastic")
@@ -55,7 +58,13 @@ def as_the_paper_says(random, replicate, signal):
 
 @pytest.fixture(scope="module")
 def population():
-    return timeline([{"signal": name} for name in (claims.GAMMA, *claims.BASELINES)], as_the_paper_says)
+    return timeline([{"signal": name} for name in (GAMMA, *BASELINES)], as_the_paper_says)
+
+
+def decide(id, table):
+    (claim,) = (claim for claim in CLAIMS if claim.id == id)
+    tables = {need.name: need.make(table) if isinstance(need, Derived) else table for need in claim.needs}
+    return judge(claim, **tables)[id]
 
 
 def swap(table, first, second, column="signal"):
@@ -129,12 +138,12 @@ def test_a_held_out_run_does_not_move_the_scaling_or_the_buckets(population):
 SUPPORTED = ("holds", "direction only")
 SPOILED = {
     "A1": lambda table: table.assign(stays_put_loss=0.01),
-    "A2": lambda table: swap(table, claims.GAMMA, "adversarial"),
+    "A2": lambda table: swap(table, GAMMA, "adversarial"),
     "A3": lambda table: table.rename(columns={"static": "noise", "noise": "static"}),
-    "A4": lambda table: swap(table, claims.GAMMA, "random"),
-    "A6": lambda table: swap(table, claims.GAMMA, "random"),
-    "A7": lambda table: swap(table, claims.GAMMA, "adversarial"),
-    "A8": lambda table: swap(table, claims.GAMMA, "random"),
+    "A4": lambda table: swap(table, GAMMA, "random"),
+    "A6": lambda table: swap(table, GAMMA, "random"),
+    "A7": lambda table: swap(table, GAMMA, "adversarial"),
+    "A8": lambda table: swap(table, GAMMA, "random"),
     "A9": lambda table: swap(table, "adversarial", "random"),
     "A10": lambda table: swap(table, "rnd", "random"),
     "A11": lambda table: swap(table, "delta-progress", "adversarial"),
@@ -147,23 +156,22 @@ SPOILED = {
 
 @pytest.mark.parametrize("id", SPOILED)
 def test_a_verdict_follows_its_effect(population, id):
-    test = claims.BY_ID[id].test
     if id == "A11":  # "under 5%" needs more seeds
         population = timeline([{"signal": s} for s in ("delta-progress", "adversarial")], as_the_paper_says, seeds=80)
-    assert test(population).verdict in SUPPORTED
-    assert test(SPOILED[id](population)).verdict not in SUPPORTED
+    assert decide(id, population).verdict in SUPPORTED
+    assert decide(id, SPOILED[id](population)).verdict not in SUPPORTED
 
 
 def test_a_yardstick_that_untrained_models_meet_decides_nothing(population):
     random_ends_worse = (population["signal"] == "random") & (population["age"] > 2000)
     table = population.copy()
     table.loc[random_ends_worse, ["animate_loss", "mean_loss"]] = 2
-    assert claims.BY_ID["A7"].test(table).verdict == "inconclusive"
+    assert decide("A7", table).verdict == "inconclusive"
 
 
 def test_a_missing_signal_or_few_seeds_are_inconclusive(population):
-    assert claims.BY_ID["A6"].test(population.query("signal != 'rnd'")).detail == "Not run: RND."
-    assert claims.BY_ID["A2"].test(population.query("replicate < 3")).verdict == "inconclusive"
+    assert decide("A6", population.query("signal != 'rnd'")).why == "This needs RND, which was not run."
+    assert decide("A2", population.query("replicate < 3")).verdict == "inconclusive"
 
 
 @pytest.mark.parametrize(("gap", "verdict"), [(9, "holds"), (4, "holds"), (1.2, "direction only"), (0.5, "fails")])
@@ -180,50 +188,50 @@ def test_the_architecture_verdict(gap, verdict):
         for seed in range(10)
         for kind, loss in (("per-group", 1), ("joint", gap + seed / 100))
     ]
-    assert claims.BY_ID["A5"].test(pd.DataFrame(rows)).verdict == verdict
+    assert decide("A5", pd.DataFrame(rows)).verdict == verdict
 
 
 def test_the_gamma_verdict():
     def describe(random, replicate, signal, gamma):
         return as_the_paper_says(random, replicate, signal if gamma > 0.9 else "random")
 
-    table = timeline([{"signal": claims.GAMMA, "gamma": gamma} for gamma in (0.5, 0.999)], describe)
-    assert claims.BY_ID["A12"].test(table).verdict == "holds"
-    assert claims.BY_ID["A12"].test(swap(table, 0.5, 0.999, "gamma")).verdict == "fails"
+    table = timeline([{"signal": GAMMA, "gamma": gamma} for gamma in (0.5, 0.999)], describe)
+    assert decide("A12", table).verdict == "holds"
+    assert decide("A12", swap(table, 0.5, 0.999, "gamma")).verdict == "fails"
 
 
-@pytest.mark.parametrize(("handicap", "verdict"), [(0, "holds"), (0.15, "fails")])
+@pytest.mark.parametrize(("handicap", "verdict"), [(0, "holds"), (0.15, "in part")])
 def test_the_regression_and_its_verdict(handicap, verdict):
     def describe(random, replicate, signal, architecture):
-        animate = 0.2 + 0.5 * (signal == claims.GAMMA) - handicap * (architecture == "joint")
+        animate = 0.2 + 0.5 * (signal == GAMMA) - handicap * (architecture == "joint")
         return 0.05, 0.05, 0.2, animate, np.ones(len(AGES))
 
-    labels = [{"signal": s, "architecture": a} for s in (claims.GAMMA, "random") for a in ("joint", "per-group")]
+    labels = [{"signal": s, "architecture": a} for s in (GAMMA, "random") for a in ("joint", "per-group")]
     table = timeline(labels, describe)
     terms = regression.attention_regression(measures.summary(table))
-    expected = {"constant": 1 - handicap / 0.2, claims.GAMMA: 2.5, "per-group architecture": handicap / 0.2}
+    expected = {"constant": 1 - handicap / 0.2, GAMMA: 2.5, "per-group architecture": handicap / 0.2}
     assert {name: terms[name].value for name in expected} == pytest.approx(expected, abs=0.03)
     assert set(terms) <= set(reference.by_series("regression").index)
-    assert claims.BY_ID["A17"].test(table).verdict == verdict
+    assert decide("A17", table).verdict == verdict
     fits = [regression.attention_regression(own) for _, own in measures.summary(table).groupby("replicate")]
-    across_seeds = mean([fit[claims.GAMMA].value for fit in fits])
-    assert astuple(terms[claims.GAMMA]) == pytest.approx(astuple(across_seeds))
+    across_seeds = mean([fit[GAMMA].value for fit in fits])
+    assert astuple(terms[GAMMA]) == pytest.approx(astuple(across_seeds))
     with pytest.raises(ValueError, match="Random was not run"):
         regression.attention_regression(measures.summary(table.query("signal != 'random'")))
 
 
-@pytest.mark.parametrize("claim", claims.CLAIMS, ids=lambda claim: claim.id)
+@pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: claim.id)
 def test_many_behaviours_do_not_stand_in_for_seeds(claim):
     kinds = {"A5": {"architecture": ("joint", "per-group")}, "A12": {"gamma": (0.5, 0.999)}}
     ((name, levels),) = (kinds | {"A17": kinds["A5"]}).get(claim.id, {"arm": ("only",)}).items()
-    signals = (claims.GAMMA, *claims.BASELINES)[: 1 if claim.id in kinds else None]
+    signals = (GAMMA, *BASELINES)[: 1 if claim.id in kinds else None]
     table = timeline(
         [{"signal": signal, name: level} for signal in signals for level in levels],
         lambda random, replicate, signal, **_: as_the_paper_says(random, replicate, signal),
         seeds=2,
         behaviours=ANIMATE,
     )
-    finding = claim.test(table.assign(condition="main", check=table["age"]))
+    finding = decide(claim.id, table.assign(condition="main", check=table["age"]))
     assert (finding.verdict, finding.ours.n) == ("inconclusive", 2)
     assert np.isnan(finding.ours.low)
 
@@ -233,17 +241,12 @@ def test_nothing_is_over_randoms_without_random(population):
     for compare in (
         lambda table: measures.performance(measures.summary(table)),
         measures.samples_needed,
-        learning.performance_table,
-        lambda table: side_studies.equal_search(table.assign(variant="default")),
+        lambda table: measures.performance_estimates(measures.summary(table), ["signal"]),
     ):
         with pytest.raises(ValueError, match="Random was not run, so"):
             compare(without)
         with pytest.raises(ValueError, match="Random was not run on chasing stochastic"):
             compare(population.query("signal != 'random' or behaviour != 'chasing stochastic'"))
-    chart = learning.end_performance(without)
-    assert chart.figure.get_supxlabel() == "End performance (1 / loss)"
-    assert chart.data["published"].isna().all()
-    assert chart.data["value"][0] == pytest.approx(1 / 0.15, rel=0.1)
 
 
 def test_performance_is_over_randoms_in_the_same_room(population):
@@ -254,13 +257,16 @@ def test_performance_is_over_randoms_in_the_same_room(population):
 
 def test_performance_has_one_interval_and_the_better_half_weighs_behaviours_evenly(population):
     table = population.replace({"behaviour": {"chasing stochastic": "reaching stochastic"}})
-    easy = (table["behaviour"] == "reaching stochastic") & (table["signal"] == claims.GAMMA)
+    easy = (table["behaviour"] == "reaching stochastic") & (table["signal"] == GAMMA)
     table.loc[easy, "animate_loss"] /= 9
     runs = measures.summary(table)
-    losses, row = measures.paired(runs, "animate_loss"), learning.performance_table(table).loc["reaching", claims.GAMMA]
-    twins = geometric_mean(losses["random"] / losses[claims.GAMMA], losses.index.get_level_values("replicate"))
-    assert astuple(row["All seeds"]) == pytest.approx(astuple(twins))
+    losses = measures.paired(runs, "animate_loss")
+    everyone, better = (
+        as_estimates(measures.performance_estimates(runs, ["signal"], better_half=half), "signal")[GAMMA]
+        for half in (False, True)
+    )
+    twins = geometric_mean(losses["random"] / losses[GAMMA], losses.index.get_level_values("replicate"))
+    assert astuple(everyone) == pytest.approx(astuple(twins))
     best = runs.groupby(["signal", "behaviour"])["animate_loss"].agg(lambda x: np.log(x.nsmallest(5)).mean())
-    better = row["Better half of seeds"]
-    assert better.value == pytest.approx(np.exp((best["random"] - best[claims.GAMMA]).mean()))
+    assert better.value == pytest.approx(np.exp((best["random"] - best[GAMMA]).mean()))
     assert 1 < better.high / better.low < 1.2

@@ -1,44 +1,44 @@
 """Claims that compare the curiosity signals."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from infantbook.attention import reference
-from infantbook.attention.claims.rules import (
+from infantbook.attention.claims.shared import (
+    ANIMATE_DECIDES,
     BASELINES,
     GAMMA,
-    claim,
     closest_first,
-    every,
+    needing,
     on_both_losses,
     runs_of,
 )
 from infantbook.attention.studies import GammaSweep
-from infantbook.claims import Finding, above, below, negligible
-from infantlib import statistics, style
+from infantbook.claims import Claim, Finding, above, below, every, negligible, untested
+from infantlib import statistics
 from infantlib.attention import measures
 from infantlib.attention.behaviours import ANIMATE
 from infantlib.attention.measures import Loss, paired, summary
 from infantlib.attention.signals import SIGNALS
+from infantlib.attention.studies import Population
 from infantlib.statistics import Estimate
+from infantlib.text import title
+
+
+def met_at_birth(table: pd.DataFrame, samples: pd.DataFrame) -> list[str]:
+    """The behaviours on which most runs reach Random's final loss at their first validation, so that all tie."""
+    at_once = (samples["samples"] == table["age"].min()).groupby(samples["behaviour"]).mean()
+    return at_once.index[at_once > 0.5].tolist()
 
 
 def _share_of_runs(runs: pd.DataFrame, *styles: str) -> Estimate:
     return statistics.proportion(runs["style"].isin(styles), runs["replicate"])
 
 
-@claim(
-    "A6",
-    "γ-Progress has the highest end performance on every behaviour.",
-    "Fig. 3b",
-    "calibrated",
-    "On each behaviour, its performance over each baseline's is above 1, on both the animate and the mean loss. "
-    "The size is compared for its lead over Random.",
-    "curiosity",
-    needs=SIGNALS,
-)
+@needing(*SIGNALS)
 def _best_everywhere(table: pd.DataFrame) -> Finding:
     runs, theirs = summary(table), reference.grid("3b")[GAMMA]
 
@@ -48,54 +48,35 @@ def _best_everywhere(table: pd.DataFrame) -> Finding:
             for other in BASELINES:
                 size = theirs.get(str(behaviour).split()[0]) if other == "random" and behaviour in ANIMATE else None
                 lead = statistics.geometric_mean(losses[other] / losses[GAMMA])
-                parts[f"over {style.label(other)} on {behaviour}"] = above(lead, 1, published=size, ratio=True)
+                parts[f"over {title(other)} on {behaviour}"] = above(lead, 1, published=size, ratio=True)
         return every(closest_first(parts))
 
     return on_both_losses(test)
 
 
-@claim(
-    "A7",
-    "γ-Progress needs fewer samples than every baseline, but for a tie on stochastic chasing.",
-    "Fig. 3b",
-    "calibrated",
-    "On each behaviour, each baseline's steps to reach Random's final loss over γ-Progress's is above 1, on both "
-    "losses. RND and δ-Progress on stochastic chasing are left out. A behaviour on which most untrained models already "
-    "reach that loss decides nothing.",
-    "curiosity",
-    needs=SIGNALS,
-)
+@needing(*SIGNALS)
 def _fewest_samples(table: pd.DataFrame) -> Finding:
     def test(loss: Loss) -> Finding:
         runs, parts = measures.samples_needed(table, loss), {}
-        met_at_birth = measures.met_at_birth(table, runs)
+        tied = met_at_birth(table, runs)
         for behaviour, steps in paired(runs, "samples").groupby("behaviour"):
             for other in BASELINES:
                 if not (behaviour == "chasing stochastic" and other in ("rnd", "delta-progress")):
                     ratio = statistics.geometric_mean(steps[other] / steps[GAMMA])
-                    finding = (
-                        Finding(ratio, "inconclusive") if behaviour in met_at_birth else above(ratio, 1, ratio=True)
-                    )
-                    parts[f"{style.label(other)} on {behaviour}"] = finding
+                    why = "Most untrained models already reach Random's final loss there."
+                    finding = untested(why, ratio) if behaviour in tied else above(ratio, 1, ratio=True)
+                    parts[f"{title(other)} on {behaviour}"] = finding
         return every(closest_first(parts))
 
     return on_both_losses(test)
 
 
-@claim(
-    "A8",
-    "γ-Progress has the most animate attention.",
-    "Fig. 3d",
-    "calibrated",
-    "Its steps on the animate agent for each step on noise, over each baseline's, is above 1.",
-    "curiosity",
-    needs=SIGNALS,
-)
+@needing(*SIGNALS)
 def _most_attention(table: pd.DataFrame) -> Finding:
     logs = paired(summary(table), "attention_ratio").map(math.log).groupby("replicate").mean()
     theirs = reference.by_series("3d")
     parts = {
-        f"over {style.label(other)}": above(
+        f"over {title(other)}": above(
             statistics.mean(logs[GAMMA] - logs[other]).map(np.exp),
             1,
             published=theirs[GAMMA] / theirs[other],
@@ -106,30 +87,13 @@ def _most_attention(table: pd.DataFrame) -> Finding:
     return every(closest_first(parts))
 
 
-@claim(
-    "A9",
-    "Adversarial and Disagreement fail mostly by fixating on noise.",
-    "Section 3",
-    "our reconstruction",
-    "For each of the two, the share of runs that are noise-fixated is above a half.",
-    "curiosity",
-    needs=("adversarial", "disagreement"),
-)
+@needing("adversarial", "disagreement")
 def _noise_fixation(table: pd.DataFrame) -> Finding:
     signals = ("disagreement", "adversarial")
-    return every({style.label(s): above(_share_of_runs(runs_of(table, s), "noise-fixated"), 0.5) for s in signals})
+    return every({title(s): above(_share_of_runs(runs_of(table, s), "noise-fixated"), 0.5) for s in signals})
 
 
-@claim(
-    "A10",
-    "RND fails by both indifference and noise fixation, but less often than Adversarial and Disagreement.",
-    "Section 3",
-    "our reconstruction",
-    "Over 5% of its runs are indifferent, over 5% are noise-fixated, and it fails in a smaller share of runs than "
-    "Adversarial and than Disagreement.",
-    "curiosity",
-    needs=("rnd", "adversarial", "disagreement"),
-)
+@needing("rnd", "adversarial", "disagreement")
 def _rnd_fails(table: pd.DataFrame) -> Finding:
     runs = summary(table)
     failed = (
@@ -139,19 +103,13 @@ def _rnd_fails(table: pd.DataFrame) -> Finding:
         f"share {s}": above(_share_of_runs(runs_of(table, "rnd"), s), 0.05) for s in ("noise-fixated", "indifferent")
     }
     for other in ("adversarial", "disagreement"):
-        parts[f"share failing, minus {style.label(other)}'s"] = below(statistics.mean(failed["rnd"] - failed[other]))
+        parts[f"share failing, minus {title(other)}'s"] = below(
+            statistics.mean(failed["rnd"] - failed[other]), unit="difference in the share of runs"
+        )
     return every(parts)
 
 
-@claim(
-    "A11",
-    "δ-Progress is often indifferent and never fixates on noise.",
-    "Section 3",
-    "our reconstruction",
-    "Over a quarter of its runs are indifferent, and under 5% are noise-fixated.",
-    "curiosity",
-    needs=("delta-progress",),
-)
+@needing("delta-progress")
 def _delta_indifferent(table: pd.DataFrame) -> Finding:
     runs = runs_of(table, "delta-progress")
     return every(
@@ -162,42 +120,26 @@ def _delta_indifferent(table: pd.DataFrame) -> Finding:
     )
 
 
-@claim(
-    "A12",
-    "A small γ gives indifference; a large one succeeds on every behaviour.",
-    "Section 3",
-    "calibrated",
-    "At the smallest γ over half of the runs are indifferent. At the largest, over half are animate-attending, and "
-    "every behaviour has such a run.",
-    "curiosity",
-    GammaSweep,
-)
+@needing(GAMMA)
 def _gamma_matters(table: pd.DataFrame) -> Finding:
     runs = summary(table)
     small, large = (runs[runs["gamma"] == gamma] for gamma in (runs["gamma"].min(), runs["gamma"].max()))
     attending = above(_share_of_runs(large, "animate-attending"), 0.5)
     succeeded = (large["style"] == "animate-attending").groupby(large["behaviour"]).any()
     if attending.verdict == "holds" and not succeeded.all():
-        attending = Finding(attending.ours, "inconclusive")
+        attending = untested("Some behaviours have no such run.", attending.ours)
     finding = every(
         {
             "share attending at the largest γ": attending,
             "share indifferent at the smallest γ": above(_share_of_runs(small, "indifferent"), 0.5),
         }
     )
-    return finding
+    count = (
+        f"At the largest γ, some run attends to the animate agent on {succeeded.sum()} of {len(succeeded)} behaviours."
+    )
+    return replace(finding, why=f"{finding.why} {count}")
 
 
-@claim(
-    "A13",
-    "Animate attention is highly correlated with performance.",
-    "Section 3",
-    "our reconstruction",
-    "Across runs, the animate share and log performance, standardised within each behaviour, correlate above 0.5, "
-    "on both losses.",
-    "curiosity",
-    needs=(),
-)
 def _attention_pays(table: pd.DataFrame) -> Finding:
     runs = summary(table)
 
@@ -208,12 +150,109 @@ def _attention_pays(table: pd.DataFrame) -> Finding:
 
 
 CLAIMS = (
-    _best_everywhere,
-    _fewest_samples,
-    _most_attention,
-    _noise_fixation,
-    _rnd_fails,
-    _delta_indifferent,
-    _gamma_matters,
-    _attention_pays,
+    Claim(
+        "A6",
+        "γ-Progress has the highest end performance on every behaviour.",
+        "Fig. 3b",
+        "calibrated",
+        "On each behaviour, its performance over each baseline's is above 1. The size is compared for its lead "
+        "over Random. "
+        f"{ANIMATE_DECIDES}",
+        "social-attention/curiosity",
+        (Population,),
+        _best_everywhere,
+        unit="times the baseline's performance",
+        figure="fig-3b-performance",
+    ),
+    Claim(
+        "A7",
+        "γ-Progress needs fewer samples than every baseline, but for a tie on stochastic chasing.",
+        "Fig. 3b",
+        "calibrated",
+        "On each behaviour, each baseline's steps to reach Random's final loss over γ-Progress's is above 1. RND "
+        "and δ-Progress on stochastic chasing are left out. A behaviour on which most untrained models already "
+        "reach that loss decides nothing. "
+        f"{ANIMATE_DECIDES}",
+        "social-attention/curiosity",
+        (Population,),
+        _fewest_samples,
+        unit="times γ-Progress's steps",
+        figure="samples",
+    ),
+    Claim(
+        "A8",
+        "γ-Progress has the most animate attention.",
+        "Fig. 3d",
+        "calibrated",
+        "Its steps on the animate agent for each step on noise, over each baseline's, is above 1.",
+        "social-attention/curiosity",
+        (Population,),
+        _most_attention,
+        unit="times the baseline's attention ratio",
+        figure="fig-3d",
+    ),
+    Claim(
+        "A9",
+        "Adversarial and Disagreement fail mostly by fixating on noise.",
+        "Section 3",
+        "our reconstruction",
+        "For each of the two, the share of runs that are noise-fixated is above a half.",
+        "social-attention/curiosity",
+        (Population,),
+        _noise_fixation,
+        unit="of runs",
+        figure="styles",
+    ),
+    Claim(
+        "A10",
+        "RND fails by both indifference and noise fixation, but less often than Adversarial and Disagreement.",
+        "Section 3",
+        "our reconstruction",
+        "Over 5% of its runs are indifferent, over 5% are noise-fixated, and it fails in a smaller share of runs "
+        "than Adversarial and than Disagreement.",
+        "social-attention/curiosity",
+        (Population,),
+        _rnd_fails,
+        unit="of runs",
+        figure="styles",
+    ),
+    Claim(
+        "A11",
+        "δ-Progress is often indifferent and never fixates on noise.",
+        "Section 3",
+        "our reconstruction",
+        "Over a quarter of its runs are indifferent, and under 5% are noise-fixated.",
+        "social-attention/curiosity",
+        (Population,),
+        _delta_indifferent,
+        unit="of runs",
+        figure="styles",
+    ),
+    Claim(
+        "A12",
+        "A small γ gives indifference; a large one succeeds on every behaviour.",
+        "Section 3",
+        "calibrated",
+        "At the smallest γ over half of the runs are indifferent. At the largest, over half are animate-"
+        "attending, and every behaviour has such a run.",
+        "social-attention/robustness",
+        (GammaSweep,),
+        _gamma_matters,
+        unit="of runs",
+        figure="gamma-styles",
+    ),
+    Claim(
+        "A13",
+        "Animate attention is highly correlated with performance.",
+        "Section 3",
+        "our reconstruction",
+        "Across runs, the animate share and log performance, standardised within each behaviour, correlate above "
+        "0.5. "
+        f"{ANIMATE_DECIDES}",
+        "social-attention/curiosity",
+        (Population,),
+        _attention_pays,
+        unit="(Pearson's r)",
+        figure="attention-and-performance",
+    ),
 )
