@@ -1,8 +1,9 @@
 import math
+from dataclasses import astuple
 
 import pytest
 
-from infantbook.claims import FEWEST_UNITS, Finding, above, agreed, all_of, below, negligible
+from infantbook.claims import FEWEST_UNITS, Finding, above, below, every, negligible, under
 from infantlib.statistics import Estimate
 
 
@@ -31,9 +32,9 @@ def between(low, high, n=20):
 )
 def test_a_claimed_direction(low, high, published, margin, verdict):
     ours = between(low, high)
-    assert above(ours, published=published, margin=margin) == Finding(ours, verdict, published)
+    assert astuple(above(ours, published=published, margin=margin))[:4] == (astuple(ours), verdict, published, margin)
     ours, published = between(-high, -low), published and -published
-    assert below(ours, published=published, margin=margin) == Finding(ours, verdict, published)
+    assert astuple(below(ours, published=published, margin=margin))[:4] == (astuple(ours), verdict, published, margin)
 
 
 def test_a_bound_other_than_zero():
@@ -73,6 +74,7 @@ def test_size_is_the_distance_from_no_effect(ours, null, published, ratio, verdi
 )
 def test_no_difference_needs_the_interval_inside_the_margin(low, high, verdict):
     assert negligible(between(low, high), 1).verdict == verdict
+    assert negligible(between(low + 3, high + 3), 1, around=3).verdict == verdict
 
 
 @pytest.mark.parametrize("ours", [between(1, 2, FEWEST_UNITS - 1), Estimate(1, math.nan, math.nan, 20)])
@@ -81,18 +83,26 @@ def test_nothing_is_concluded_from_too_few_units_or_nan(ours):
 
 
 @pytest.mark.parametrize(
-    ("first", "second", "as_parts", "as_readings"),
+    ("first", "second", "as_parts", "holding"),
     [
-        ("holds", "holds", "holds", "holds"),
-        ("holds", "direction only", "direction only", "direction only"),
-        ("holds", "inconclusive", "inconclusive", "inconclusive"),
-        ("holds", "fails", "fails", "inconclusive"),
-        ("inconclusive", "fails", "fails", "inconclusive"),
-        ("fails", "fails", "fails", "fails"),
+        ("holds", "holds", "holds", 2),
+        ("holds", "direction only", "direction only", 2),
+        ("holds", "inconclusive", "in part", 1),
+        ("direction only", "fails", "in part", 1),
+        ("inconclusive", "fails", "fails", 0),
+        ("inconclusive", "inconclusive", "inconclusive", 0),
     ],
 )
-def test_parts_take_the_weakest_verdict_and_readings_must_agree(first, second, as_parts, as_readings):
-    findings = Finding(between(1, 2), first), Finding(between(3, 4), second)
-    for lead, other in (findings, findings[::-1]):
-        assert all_of(lead, other).verdict == as_parts
-        assert agreed(lead, other) == Finding(lead.ours, as_readings)
+def test_parts_are_counted_and_the_first_reading_decides(first, second, as_parts, holding):
+    one, other = Finding(between(1, 2), first), Finding(between(3, 4), second)
+    for lead, rest in ((one, other), (other, one)):
+        whole, read = every({"a": lead, "b": rest}), under({"a": lead, "b": rest})
+        assert (whole.verdict, whole.parts_holding) == (as_parts, holding)
+        assert whole.ours == (lead if first == second else other).ours
+        assert (read.verdict, read.ours, read.readings_agreeing) == (lead.verdict, lead.ours, 1 + (first == second))
+
+
+def test_an_inconclusive_finding_says_what_it_lacks():
+    assert "this has 2" in above(between(1, 2, n=2)).why
+    assert "either answer" in below(between(-1, 2)).why
+    assert not above(between(1, 2)).why

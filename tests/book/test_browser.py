@@ -74,10 +74,19 @@ def test_a_page_renders_its_formulas_and_fits_a_phone(tab, name):
     assert tab.evaluate("document.documentElement.scrollWidth") <= 390
 
 
+@pytest.mark.parametrize("name", [name for name in PAGES if (ROOT / f"{name}.ipynb").exists()])
+def test_no_table_is_cut_on_a_laptop(tab, name):
+    tab.set_viewport_size({"width": 1280, "height": 800})
+    tab.goto(f"/{name}.html")
+    tab.evaluate("document.querySelectorAll('article details').forEach(folded => folded.open = true)")
+    cut = "tables => tables.filter(table => table.scrollWidth > table.clientWidth + 1).map(table => table.innerText)"
+    assert not tab.locator(".results").evaluate_all(cut)
+
+
 def test_the_root_leads_to_the_front_page(tab):
     tab.goto("/")
     tab.wait_for_url("**/book/index.html")
-    expect(tab.locator(".answer")).to_contain_text("claims")
+    expect(tab.locator(".answer")).to_contain_text("two-month-olds")
 
 
 def test_the_menu_opens_on_a_phone(tab):

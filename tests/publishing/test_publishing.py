@@ -9,11 +9,12 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from papermill.exceptions import PapermillExecutionError
 
 from infantbook.catalogue import STUDIES
-from infantbook.pages.tables import REUSED, TOO_SMALL
+from infantbook.pages.stamps import REUSED, SKETCH
 from infantbook.parameters import Parameters
 from infantbook.publishing.chapter import Chapter
 from infantbook.publishing.edition import Edition, read_file
@@ -21,11 +22,11 @@ from infantbook.publishing.site import binder_address, web_address
 from infantlib.settings import SettingError
 
 ROOT = Path(__file__).parents[2]
-DECLARED = {"scale": None, "seed": 0, "infants": None, "path": "a.csv"}
+DECLARED = ["scale", "seed", "infants", "resamples"]
 
 
-def write_chapter(path, code, text="# Tiny"):
-    parameters = new_code_cell("scale = None\nseed = 0\nword = 'default'", metadata={"tags": ["parameters"]})
+def write_chapter(path, code, text="# Tiny", own="word"):
+    parameters = new_code_cell(f"scale = None\nseed = 0\n{own} = None", metadata={"tags": ["parameters"]})
     metadata = {
         "kernelspec": {"name": "python3", "language": "python", "display_name": "Python"},
         "language_info": {"name": "python"},
@@ -77,13 +78,14 @@ def test_a_book_takes_parameters_says_when_it_reuses_and_survives_a_failure(tmp_
     shutil.copy(ROOT / "book/references.bib", root / "book")
     (root / "_toc.yml").write_text("format: jb-book\nroot: book/still\nchapters: [file: book/tiny]")
     (root / "book/still.md").write_text("# Still")
-    (root / "mine.yml").write_text("seed: 3\nword: chosen")
+    (root / "mine.yml").write_text("seed: 3\nresamples: 77\nscheduler: tcp://127.0.0.1:1")
     chapter, page = root / "book/tiny.ipynb", root / "_build/html/book/tiny.html"
     code = """
 import os, pandas
-from infantbook.pages import Page
-page = Page(globals())
-page.download(pandas.DataFrame({page.parameter("word"): [os.environ["INFANTLIB_BUILD"]]}), name="numbers")
+from infantbook import page
+from infantbook.options import Resampling
+page.start(Resampling)
+page.download(pandas.DataFrame({page.study(Resampling).resamples: [os.environ["INFANTLIB_BUILD"]]}), "numbers")
 """
 
     def build(**variables):
@@ -94,20 +96,24 @@ page.download(pandas.DataFrame({page.parameter("word"): [os.environ["INFANTLIB_B
     def download():
         return (root / "_build/html/_downloads/numbers/book/tiny/numbers.csv").read_text("utf-8-sig").split()
 
-    write_chapter(chapter, code)
+    write_chapter(chapter, code, own="resamples")
     written = chapter.read_bytes()
     assert build(PARAMS="mine.yml", SCALE="quick", BUILD="stale").returncode == 0
     assert chapter.read_bytes() == written
     for html in (page.read_text(), page.with_name("still.html").read_text()):
-        assert re.findall("<mark>(.*?)</mark>", html) == ["seed = 3", "word = chosen"]
-        assert TOO_SMALL in html
+        assert re.findall("<mark>(.*?)</mark>", html) == ["seed = 3", "resamples = 77"]
+        assert SKETCH in html
         assert "mybinder" not in html
         assert "btn-source-repository-button" not in html
+    taken_away = nbformat.read(root / "_build/html/_sources/book/tiny.ipynb", 4)
+    assert taken_away.cells[1].source == "scale = 'quick'\nseed = 3\nresamples = 77"
+    assert taken_away.cells[1].source in BeautifulSoup(page.read_text(), "html.parser").text
+    assert not [file for file in page.parents[1].rglob("tiny.*") if "127.0.0.1" in file.read_text()]
     first = download()
-    assert first[0] == "chosen"
+    assert first[0] == "77"
     assert first[1] != "stale"
 
-    write_chapter(chapter, code, "# Retitled")
+    write_chapter(chapter, code, "# Retitled", "resamples")
     subprocess.run(["git", "init", "-q", "-b", "trunk"], cwd=root, check=True)
     subprocess.run(["git", "remote", "add", "origin", "git@gitlab.com:lab/team/book.git"], cwd=root, check=True)
     assert build(PARAMS="mine.yml", SCALE="quick", REUSE="1").returncode == 0
@@ -116,9 +122,9 @@ page.download(pandas.DataFrame({page.parameter("word"): [os.environ["INFANTLIB_B
         assert expected in page.read_text()
 
     assert build(REUSE="1").returncode == 0
-    assert download()[0] == "default"
+    assert download()[0] == "100000"
     standard = page.read_text()
-    assert not any(mark in standard + page.with_name("still.html").read_text() for mark in (TOO_SMALL, REUSED, "<mark"))
+    assert not any(mark in standard + page.with_name("still.html").read_text() for mark in (SKETCH, REUSED, "<mark"))
 
     write_chapter(chapter, "1 / 0")
     failed = build()
@@ -129,11 +135,11 @@ page.download(pandas.DataFrame({page.parameter("word"): [os.environ["INFANTLIB_B
 
 def test_every_chapter_gets_the_same_studies_whatever_it_lists():
     sized = next(study for study in STUDIES if "infants" in study.model_fields)
-    values = {"scale": "quick", "seed": 2, "infants": 6, "path": "b.csv", sized.name: {"infants": 10, "seed": 5}}
-    edition = Edition(values, [DECLARED])
+    values = {"scale": "quick", "seed": 2, "infants": 6, "resamples": 50, sized.name: {"infants": 10, "seed": 5}}
+    edition = Edition(values)
     for declared in (DECLARED, ["scale", "seed"]):
-        given = edition.for_chapter(declared)
-        assert ("path" in given) == ("path" in declared)
+        given = edition.for_chapter(declared, "")
+        assert ("resamples" in given) == ("resamples" in declared)
         assert Parameters(given).study(sized) == sized(scale="quick", infants=10, seed=5)
         assert [*map(Parameters(given).study, STUDIES)] == [*map(Parameters(values).study, STUDIES)]
 
@@ -144,8 +150,14 @@ def test_every_chapter_gets_the_same_studies_whatever_it_lists():
         ("infnts: 3", "Did you mean 'infants'?"),
         ("infnts:", "Did you mean 'infants'?"),
         ("infants: 0", "at least"),
-        ("pth: b.csv", "Did you mean 'path'?"),
-        ("path: [a, b]", "path = "),
+        ("resample: 100", "Did you mean 'resamples'?"),
+        ("resamples: [a, b]", "resamples = "),
+        ("resamples: 5", "Allowed: 40 to"),
+        ("infants: 1e9", "at most"),
+        ("seed: 010", "010 in line 1 would be read in base 8"),
+        ("population: {steps: 20:00}", "base 8 or 60"),
+        ("mouth: {mouths: 3}\nseed: 1\nmouth: {gain: text}", "'mouth' is given twice, again in line 3"),
+        ("mouth: {mouths: 3, mouths: 4}", "'mouths' is given twice"),
         (f"{STUDIES[0].name}s: {{seed: 1}}", f"Did you mean '{STUDIES[0].name}'?"),
         (f"{STUDIES[0].name}: {{sed: 1}}", "Did you mean 'seed'?"),
         (f"{STUDIES[0].name}: {{scale: quick}}", "for all studies at once"),
@@ -157,7 +169,7 @@ def test_every_chapter_gets_the_same_studies_whatever_it_lists():
 def test_a_bad_parameter_file_is_refused_in_one_line(tmp_path, text, message):
     (tmp_path / "mine.yml").write_text(text)
     with pytest.raises(SettingError, match=re.escape(message)) as raised:
-        Edition(read_file(tmp_path / "mine.yml"), [DECLARED])
+        Edition(read_file(tmp_path / "mine.yml"))
     assert "\n" not in str(raised.value)
 
 

@@ -15,15 +15,15 @@ def cards(verdicts: Verdicts, *, from_top: bool = False) -> str:
     )
 
 
-def overview(verdicts: Verdicts, cards_at: str = "") -> str:
-    """A line for each claim, linked to its figure, and to its card on this page or the one at ``cards_at``."""
+def overview(verdicts: Verdicts) -> str:
+    """A line for each claim, linked to its figure and to its card."""
     rows = []
     for claim in verdicts.claims:
         finding = verdicts[claim.id]
         counts = "".join(f"<br><small>{text}</small>" for text in _counts(finding))
         rows.append(
             f'<tr data-verdict="{finding.verdict}">'
-            f'<td class="number"><a href="{escape(cards_at)}#{escape(claim.id)}">{escape(claim.id)}</a></td>'
+            f'<td class="number"><a href="#{escape(claim.id)}">{escape(claim.id)}</a></td>'
             f"<td>{escape(claim.text)} <small>{_figure(claim, claim.chapter + '.html')} · {claim.basis}</small></td>"
             f"{cell(finding.ours)}{cell(finding.published)}"
             f'<td><b class="verdict">{finding.verdict}</b>{counts}</td></tr>\n'

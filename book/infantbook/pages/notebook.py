@@ -46,12 +46,11 @@ class Page:
         listed = [name for name in (*declared, *cells.UNLISTED) if name in fields]
         self.parameters = Parameters(values)
         self.parameters.check(known, fields if whole_book else listed)
-        self.changed = self.parameters.changed(studies)
 
         style.use()
         warnings.filterwarnings("ignore", "IProgress not found")  # Optuna looks for widgets, which no page uses
         self._take_over_outputs(shell)
-        self._stamp = stamps.stamp(self.scale, self.seed, self.changed)
+        self._stamp = stamps.stamp(self.scale, self.seed, self.parameters.changed(studies))
         self._shown_stamp = display(HTML(self._stamp), display_id=True)
         if studies and not whole_book:
             display(HTML(stamps.settings(map(self.study, studies))))
@@ -100,6 +99,14 @@ class Page:
     def download(self, data: pd.DataFrame, name: str) -> None:
         """Offer a table that is not shown, as ``name.csv``."""
         display(HTML(tables.downloads([tables.csv_link(data, name)])))
+
+    def overview(self, verdicts: Verdicts) -> None:
+        """A line for each claim, on the page that also has their :meth:`cards`."""
+        display(HTML(cards.overview(verdicts)))
+
+    def cards(self, verdicts: Verdicts) -> None:
+        """Claims' cards on a page at the top of the book, which link to their chapters."""
+        display(HTML(cards.cards(verdicts, from_top=True)))
 
     def _take_over_outputs(self, shell: Any) -> None:
         self._latest: media.Shown | pd.DataFrame | None = None
