@@ -35,9 +35,9 @@ class Estimate:
         return Estimate(float(monotonic(self.value)), low, high, self.n)
 
     def __format__(self, spec: str) -> str:
-        if not spec and 1e-6 < self.high - self.low < math.inf:  # no more digits than the interval bears
-            largest = max(abs(self.low), abs(self.high))
-            spec = f",.{min(_decimals(largest, 3), _decimals((self.high - self.low) / 2, 2))}f"
+        reach = min((gap for gap in (self.value - self.low, self.high - self.value) if gap > 1e-6), default=math.inf)
+        if not spec and reach < math.inf:  # the same decimals throughout, and no more than the interval bears
+            spec = f",.{min(_decimals(max(abs(self.value), reach), 3), _decimals(reach, 2))}f"
         value, low, high = (number(x, spec) for x in (self.value, self.low, self.high))
         return value if math.isnan(self.low) else f"{value} [{low}, {high}]"
 

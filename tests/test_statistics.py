@@ -109,7 +109,17 @@ def test_degenerate_samples_give_no_interval_and_no_warning():
 
 
 def test_formatting():
-    assert f"{Estimate(0.5234, -0.4812, 1234.6, 9)}" == "0.523 [−0.481, 1,235]"
+    assert f"{Estimate(0.5234, -0.4812, 1234.6, 9)}" == "0.5 [−0.5, 1,234.6]"
+    assert str(Estimate(0.92, 0.8981, 0.9419, 9)) == "0.920 [0.898, 0.942]"
+    assert str(Estimate(154.3, 127.1, 181.5, 9)) == "154 [127, 182]"
+    assert f"{Estimate(-0.001, -0.2, 0.2, 9):.2f}" == "0.00 [−0.20, 0.20]"
+    assert [number(x) for x in (7.14e-15, 0.000123, 10.0, 100, -math.inf)] == [
+        "0",
+        "0.000123",
+        "10",
+        "100",
+        "−inf",
+    ]
     assert f"{Estimate(0.52, 0.48, 0.56, 9):.0%}" == "52% [48%, 56%]"
     assert Estimate(2, 1, 4, 9).map(lambda x: 1 / x) == Estimate(0.5, 0.25, 1, 9)
     assert number(-0.0) == "0"

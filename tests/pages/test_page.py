@@ -118,8 +118,8 @@ def test_a_section_wins_over_the_cell_even_when_an_import_takes_its_name(shell):
 
 
 def test_a_page_for_the_whole_book_takes_any_field(shell):
-    page, _ = open_page(shell, {"steps": 3}, "page.start(Toy, Own, whole_book=True)")
-    assert page.study(Toy).steps == 3
+    page, _ = open_page(shell, {"steps": 16_000}, "page.start(Toy, Own, whole_book=True)")
+    assert page.study(Toy).steps == 16_000
 
 
 def test_where_a_study_runs_can_be_set_though_no_cell_lists_it_and_no_private_value_is_shown(shell):
