@@ -1,4 +1,5 @@
 import socket
+import subprocess
 
 import psutil
 import pytest
@@ -69,3 +70,30 @@ def test_a_worker_with_other_code_or_libraries_refuses(toy):
         workers._work(0, job, "another digest", versions(), {})
     with pytest.raises(RuntimeError, match=r"has numpy .* this process 0\.0"):
         workers._work(0, job, fingerprint(job.modules), versions() | {"numpy": "0.0"}, {})
+
+
+def test_a_tls_cluster_takes_certificates_from_the_current_client_or_the_configuration(toy, lab):
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout key.pem -out cert.pem"
+    subprocess.run(request.split(), cwd=lab.folder, check=True, capture_output=True)
+    refusal, *positions = lab.python("""
+        import dask
+        from distributed import Client, LocalCluster, Security
+        from infantlib.settings import SettingError
+
+        files = {"distributed.comm.tls.ca-file": "cert.pem"}
+        for role in ("client", "scheduler", "worker"):
+            files |= {f"distributed.comm.tls.{role}.{kind}": f"{kind}.pem" for kind in ("cert", "key")}
+        with dask.config.set(files):
+            security = Security(require_encryption=True)
+        with LocalCluster(n_workers=1, security=security, host="127.0.0.1", dashboard_address="127.0.0.1:0") as secure:
+            try:
+                toy.walks(scheduler=secure.scheduler_address)
+            except SettingError as error:
+                print(error)
+            with Client(secure):
+                print(toy.walks(2, 0, secure.scheduler_address).position.values.tolist())
+            with dask.config.set(files):
+                print(toy.walks(2, 1, secure.scheduler_address).position.values.tolist())
+    """).splitlines()
+    assert "needs TLS certificates" in refusal
+    assert positions == [str(toy.walks(2, seed).position.values.tolist()) for seed in (0, 1)]
