@@ -31,7 +31,7 @@ def _connect(address: str) -> Any:
         from distributed import Client, Security
     except ModuleNotFoundError:
         raise SettingError(f"scheduler = {address!r} needs Dask: pip install 'dask[distributed]'.") from None
-    security = Security()  # from Dask's own configuration
+    security: Any = Security()  # from Dask's own configuration
     with suppress(ValueError):  # there is no current client
         if (current := Client.current()).scheduler and current.scheduler.address == address:
             security = current.security
