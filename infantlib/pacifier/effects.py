@@ -14,12 +14,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from infantlib.pacifier import infant
 from infantlib.pacifier.measures import COMPARISONS
 from infantlib.settings import SettingError
 from infantlib.statistics import Estimate, contrast, difference
 
-AGES = tuple(infant.AGES)
+AGES = ("0mo", "2mo")
 NO_ESTIMATE = Estimate(math.nan, math.nan, math.nan, 0)
 
 

@@ -12,9 +12,9 @@ import xarray as xr
 from pydantic import field_validator, model_validator
 
 from infantlib.pacifier import life, summary
-from infantlib.pacifier.infant import AGES, EMBODIED, RELEASED, Factors, Infant, Learner, Measured, Reading
+from infantlib.pacifier.infant import AGES, EMBODIED, RELEASED, Factors, Infant, Learner, Reading
 from infantlib.pacifier.measures import measure
-from infantlib.pacifier.protocol import ORDERS, SIX_PHASES, THRESHOLD, Condition, Order, Protocol
+from infantlib.pacifier.protocol import ORDERS, SIX_PHASES, THRESHOLD, Condition, Measured, Order, Protocol
 from infantlib.pacifier.sac import SAC
 from infantlib.pacifier.ssl import SSL
 from infantlib.running.chunks import Cohort, S, Simulator

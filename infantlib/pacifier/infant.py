@@ -5,12 +5,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from infantlib.pacifier.protocol import Protocol
+from infantlib.pacifier.protocol import Measured, Protocol
 from infantlib.running.chunks import Chunk
 from infantlib.settings import Settings, setting
-
-Measured = Literal["command", "pressure"]
-"""What the infant asks of its mouth, or what the mouth does."""
 
 
 class Factors(Settings):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from infantlib.pacifier.infant import Measured
+from infantlib.pacifier.protocol import Measured
 from infantlib.settings import SettingError, unknown_name
 
 SIGNALS: tuple[Measured, ...] = ("command", "pressure")

@@ -14,9 +14,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from infantlib.pacifier.infant import Measured
 from infantlib.pacifier.labels import SIGNALS, infant_labels, thresholds
-from infantlib.pacifier.protocol import CONDITIONS, PSI_PER_MODEL_UNIT, STEP_SECONDS, THRESHOLD
+from infantlib.pacifier.protocol import CONDITIONS, PSI_PER_MODEL_UNIT, STEP_SECONDS, THRESHOLD, Measured
 from infantlib.settings import SettingError
 
 Quantity = Literal["activity", "high", "just_at_threshold", "above_threshold", "amplitude"]
@@ -77,6 +76,8 @@ FINDINGS = ("high_e1_minus_b1", "just_at_threshold_a_minus_n", "amplitude_n_minu
 _CROSSINGS = Comparison(
     "above_threshold_a_minus_n", "Above threshold, A − N", "above_threshold", "a", "n", 2 * PHASE_SECONDS
 )
+KEPT = [*COMPARISONS, _CROSSINGS.name, "just_at_threshold_total", "above_threshold_total"]
+"""The measures that are given for both signals, and that summarised runs keep."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -236,10 +237,14 @@ def measure_sessions(all_sessions: Iterable[Session]) -> pd.DataFrame:
 def measure(runs: xr.Dataset, on: Measured | None = None) -> pd.DataFrame:
     """:func:`measure_sessions` for simulated runs, in model units, on their study's signal unless ``on`` names one.
 
-    Summarised runs give the measures that they kept, and each again for both signals, as in ``n_minus_a_on_command``.
+    Each of ``KEPT`` is given again for both signals, as in ``n_minus_a_on_command``. Summarised runs give only those.
     """
     if "measure" not in runs.dims:
-        return measure_sessions(sessions(runs, on))
+        table = measure_sessions(sessions(runs, on)).drop(columns="settings", errors="ignore")
+        both = [
+            measure_sessions(sessions(runs, each))[KEPT].add_suffix(f"_on_{each}") for each in SIGNALS if each in runs
+        ]
+        return table.join(both)
     runs = _along_agent(runs)
     kept, names = runs["value"].where(runs["defined"]), runs["measure"].values.tolist()
     columns = {f"{name}_on_{each}": kept.sel(signal=each, measure=name).values for each in SIGNALS for name in names}

@@ -12,12 +12,11 @@ import pandas as pd
 from scipy import stats
 
 from infantlib.pacifier.effects import overall
-from infantlib.pacifier.measures import COMPARISONS, FINDINGS
+from infantlib.pacifier.measures import FINDINGS
 from infantlib.pacifier.protocol import STEP_SECONDS
 from infantlib.settings import SettingError, unknown_name
 from infantlib.statistics import CONFIDENCE
 from infantlib.study import Study
-from infantlib.style import WIDTH, Chart, palette, subplots
 
 USUAL_TARGET = 0.8
 
@@ -103,22 +102,3 @@ def infants_needed(curves: pd.DataFrame, target: float = USUAL_TARGET) -> pd.Dat
             advice = f"over {curve['infants'].max()}" if np.isnan(fewest) else f"{fewest:.0f}"
         rows.append(row | {"infants": fewest, "advice": advice})
     return pd.DataFrame(rows)
-
-
-def power_chart(curves: pd.DataFrame) -> Chart:
-    """Power against group size: a column for each comparison, a row for each spread, a line for each phase length."""
-    spreads, colours = curves["spread"].unique(), palette(curves["phase_seconds"].unique())
-    size = (WIDTH, 1.1 + 1.6 * len(spreads))
-    figure, grid = subplots(len(spreads), len(FINDINGS), sharex=True, sharey=True, squeeze=False, figsize=size)
-    for row, spread in zip(grid, spreads, strict=True):
-        row[0].set(ylabel=f"Power\n(spread {spread:g} × effect)", ylim=(-0.03, 1.03))
-        for axes, name in zip(row, FINDINGS, strict=True):
-            axes.axhline(USUAL_TARGET, color="0.6", linewidth=0.6)
-            own = curves[(curves["spread"] == spread) & (curves["comparison"] == name)]
-            for seconds, line in own.groupby("phase_seconds"):
-                axes.plot(line["infants"], line["power"], ".-", color=colours[seconds], label=f"{seconds:g} s phases")
-    for top, bottom, name in zip(grid[0], grid[-1], FINDINGS, strict=True):
-        top.set_title(COMPARISONS[name].title.replace(", ", "\n"))
-        bottom.set_xlabel("Infants tested")
-    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=min(4, len(colours)))
-    return Chart(figure, curves)

@@ -13,6 +13,8 @@ THRESHOLD = 0.1667  # model units: 0.1 psi, as the released program rounds it
 
 Condition = Literal["baseline", "analog", "non-analog"]
 Order = Literal["analog", "non-analog"]
+Measured = Literal["command", "pressure"]
+"""What the infant asks of its mouth, or what the mouth does."""
 CONDITIONS: tuple[Condition, ...] = get_args(Condition)
 """A condition's place here is its code in a run."""
 ORDERS: tuple[Order, ...] = get_args(Order)

@@ -22,16 +22,16 @@ class EveryPass(TwoAges):
         """Each infant's last pass."""
         return self.every_pass().isel(repetition=-1, drop=True)
 
-    def measures(self) -> pd.DataFrame:
-        """Each infant's measures, and how long it took to settle into its habit, in steps and in updates."""
-        passes = self.every_pass()
-        runs = passes.isel(repetition=-1, drop=True)
-        table = measure(runs).drop(columns="settings")
-        both = measure(summary.summarise(runs))
-        table = table.join(both[both.columns.difference(table.columns)])
-        for age, factors in self.ages.items():
-            members = (table["age"] == age).to_numpy()
-            table.loc[members, "steps_to_settle"] = summary.steps_to_settle(passes.isel(agent=members), factors)
+    def measures(self, passes: xr.Dataset | None = None) -> pd.DataFrame:
+        """The last pass's measures, and how long each infant took to settle into its habit, in steps and in updates.
+
+        Give ``passes`` to measure some of :meth:`every_pass` in place of it all.
+        """
+        passes = self.every_pass() if passes is None else passes
+        table = measure(passes.isel(repetition=-1, drop=True))
+        for age, members in table.groupby("age").indices.items():
+            own = passes.isel(agent=members)
+            table.loc[members, "steps_to_settle"] = summary.steps_to_settle(own, self.ages[str(age)])
         return table.assign(updates_to_settle=table["steps_to_settle"] / getattr(self.learner, "update_every", 1))
 
 

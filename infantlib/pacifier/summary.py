@@ -9,21 +9,16 @@ import xarray as xr
 from infantlib.pacifier import life
 from infantlib.pacifier.infant import Factors, Infant
 from infantlib.pacifier.labels import SIGNALS
-from infantlib.pacifier.measures import COMPARISONS, as_measured, band_top, measure
-from infantlib.pacifier.protocol import CONDITIONS, ORDERS, THRESHOLD
+from infantlib.pacifier.measures import KEPT, as_measured, measure_sessions, sessions
 from infantlib.pacifier.world import HABIT_FREQUENCY, habit
 from infantlib.running.chunks import Chunk
 
 HABIT_STEPS = round(2 * math.pi / HABIT_FREQUENCY)
-KEPT = [*COMPARISONS, "above_threshold_a_minus_n", "just_at_threshold_total", "above_threshold_total"]
-"""The measures that are kept for both signals."""
-BINS = THRESHOLD + np.arange(-11, 44) * (band_top(THRESHOLD) - THRESHOLD) / 2
-"""Edges, in model units. Two bins make up the just-at-threshold band."""
 
 
 def summarise(runs: xr.Dataset) -> xr.Dataset:
     """The measures of both signals. One that an infant lacks is marked, since NaN in a run means that it diverged."""
-    values = np.stack([measure(runs, signal)[KEPT].to_numpy() for signal in SIGNALS], axis=1)
+    values = np.stack([measure_sessions(sessions(runs, signal))[KEPT].to_numpy() for signal in SIGNALS], axis=1)
     dimensions = ("agent", "signal", "measure")
     variables = {"value": (dimensions, np.nan_to_num(values)), "defined": (dimensions, ~np.isnan(values))}
     broken = ~xr.ufuncs.isfinite(runs["command"] + runs["pressure"])
@@ -35,20 +30,7 @@ def _summarised(chunk: Chunk[Infant]) -> xr.Dataset:
     return summarise(life.last_pass(chunk))
 
 
-def _with_histograms(chunk: Chunk[Infant]) -> xr.Dataset:
-    """The measures, and the share of each sound condition's steps that the command spends in each of ``BINS``."""
-    runs = life.last_pass(chunk)
-    shares = np.zeros((len(chunk), len(ORDERS), len(BINS) - 1), np.float32)
-    for own, command, condition in zip(shares, runs["command"].values, runs["condition"].values, strict=True):
-        for share, name in zip(own, ORDERS, strict=True):
-            heard = command[condition == CONDITIONS.index(name)].clip(BINS[0], BINS[-1])
-            share[:] = np.histogram(heard, BINS)[0] / max(len(heard), 1)
-    labels = {"heard": list(ORDERS), "command": (BINS[1:] + BINS[:-1]) / 2}
-    return summarise(runs).assign(share=xr.DataArray(shares, labels, ("agent", *labels)))
-
-
 SUMMARISED = life.simulator(_summarised, lambda _: 20 * len(KEPT))
-WITH_HISTOGRAMS = life.simulator(_with_histograms, lambda _: 20 * len(KEPT) + 8 * len(BINS))
 
 
 def on_other_signal(table: pd.DataFrame) -> pd.DataFrame:

@@ -3,8 +3,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from infantlib.pacifier import activity
-from infantlib.pacifier.differences import differences_chart
+from infantbook.pacifier.clusters import clusters
+from infantlib.pacifier import activity, plots
 from infantlib.pacifier.measures import Session, measure_sessions
 
 
@@ -34,18 +34,21 @@ def test_bins_are_150_steps_from_the_middle_of_the_first_baseline():
     ],
 )
 def test_the_number_of_clusters_comes_from_the_data(levels, expected):
-    assert list(activity.clusters([session_of(levels)])["cluster"]) == expected
+    assert list(clusters([session_of(levels)])["cluster"]) == expected
 
 
-def test_the_figure_has_a_line_for_each_cluster_and_states_its_unit():
-    session = session_of([0.1] * 3 + [0.3] * 4 + [0.6] * 2 + [0.9], ["0mo"] * 3 + ["2mo"] * 7, steps=200)
-    chart = activity.activity_chart([session], "2mo")
-    levels = chart.data.groupby(["age", "cluster"])["activity"].mean().round(1)
-    assert levels.to_dict() == {("0mo", 1): 0.1, ("2mo", 0): 0.9, ("2mo", 1): 0.3, ("2mo", 2): 0.6}
-    assert "model units" in chart.figure.axes[0].get_ylabel()
-    assert len(chart.figure.axes[0].get_legend().get_texts()) == 4
+def test_the_figures_follow_any_label_and_state_their_unit():
+    session = session_of([0.1] * 3 + [0.3] * 4 + [0.6], ["2mo"] * 3 + ["10mo"] * 4 + ["_x"], steps=200)
+    session.infants.rename(columns={"age": "arm"}, inplace=True)
+    (axes,) = plots.activity([session], by="arm").axes
+    assert [text.get_text()[-3:] for text in axes.get_legend().get_texts()] == ["(3)", "(4)", "(1)"]
+    assert [line.get_ydata().mean() for line in axes.lines[:3]] == pytest.approx([0.1, 0.3, 0.6], abs=0.005)
+    assert list(axes.lines[0].get_xdata()) == pytest.approx([5, 20, 40, 60, 80, 100])
+    assert "model units" in axes.get_ylabel()
 
-    dots = differences_chart({"SSL": measure_sessions([session])}, ["n_minus_a"])
-    assert len(dots.data) == 10
-    assert "model units" in dots.figure.axes[0].get_ylabel()
+    table = measure_sessions([session])
+    (axes,) = plots.differences(table, ["n_minus_a"], by="arm").axes
+    dots = np.concatenate([line.get_ydata() for line in axes.lines if line.get_marker() == "o"])
+    assert dots.tolist() == table["n_minus_a"].tolist()
+    assert "model units" in axes.get_ylabel()
     plt.close("all")

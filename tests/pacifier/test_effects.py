@@ -6,8 +6,8 @@ import pytest
 
 from infantbook.pacifier import reports, tables
 from infantlib.pacifier import effects
-from infantlib.pacifier.differences import differences_chart
 from infantlib.pacifier.measures import COMPARISONS
+from infantlib.pacifier.plots import differences
 from infantlib.settings import SettingError
 
 COLUMN = "n_minus_a"
@@ -80,7 +80,7 @@ def test_a_third_age_is_in_every_table_and_figure():
     tests = table.melt("age", list(COMPARISONS), "comparison", "difference").assign(significant=True)
     assert "10mo, ours" in tables.beside_published({"SSL": tests}, "I")
 
-    figure = differences_chart({"SSL": table.rename(columns={"age": "arm"})}, [COLUMN], by="arm").figure
+    figure = differences({"SSL": table.rename(columns={"age": "arm"})}, [COLUMN], by="arm")
     assert sum(len(line.get_ydata()) for line in figure.axes[0].lines if line.get_marker() == "o") == len(table)
     plt.close("all")
 

@@ -1,10 +1,9 @@
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
-from infantlib.pacifier.power import FINDINGS, infants_needed, pools, power, power_chart
+from infantlib.pacifier.power import FINDINGS, infants_needed, pools, power
 from infantlib.pacifier.studies import SelfSupervised
 from infantlib.settings import SettingError
 
@@ -31,8 +30,6 @@ def test_spread_raises_the_infants_needed():
     assert needed.loc[(FINDINGS[0], 90, 0), "infants"] == 12
     assert needed.loc[(FINDINGS[0], 90, 2), "infants"] >= 40
     assert needed.loc[FINDINGS[2], "infants"].isna().all()
-    assert len(power_chart(curves).figure.axes) == 6
-    plt.close("all")
 
 
 def test_a_spread_of_two_needs_what_a_standardised_effect_of_a_half_needs_at_every_length():

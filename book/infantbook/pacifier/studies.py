@@ -7,6 +7,7 @@ import pandas as pd
 import xarray as xr
 from pydantic import field_validator
 
+from infantbook.pacifier.clusters import clusters
 from infantbook.pacifier.sweeps import (
     FatigueOnMouth,
     MemoryAndNovelty,
@@ -19,11 +20,12 @@ from infantbook.pacifier.sweeps import (
     SelfSupervisedGrid,
     Silence,
 )
-from infantlib.pacifier import activity, mouth
+from infantlib.pacifier import mouth
 from infantlib.pacifier.combined import Blend
 from infantlib.pacifier.experiment import TwoAges
-from infantlib.pacifier.infant import AGES, EMBODIED, Factors, Infant, Learner, Measured, Reading
+from infantlib.pacifier.infant import AGES, EMBODIED, Factors, Infant, Learner, Reading
 from infantlib.pacifier.measures import sessions
+from infantlib.pacifier.protocol import Measured
 from infantlib.pacifier.studies import EveryPass, Reinforcement, SelfSupervised
 from infantlib.running.chunks import Cohort
 from infantlib.settings import setting
@@ -109,7 +111,7 @@ class Clusters(TwoAges):
     def measures(self) -> pd.DataFrame:
         """A row for each draw and order: its number of clusters, and of atypical runs outside them."""
         draws = (sessions(draw) for _, draw in self.run().groupby("draw"))
-        cluster = pd.concat(map(activity.clusters, draws)).groupby(["draw", "first"])["cluster"]
+        cluster = pd.concat(map(clusters, draws)).groupby(["draw", "first"])["cluster"]
         return cluster.agg(clusters="max", atypical=lambda found: (found == 0).sum()).reset_index()
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 import xarray as xr
 from pydantic import model_validator
 
+from infantbook.pacifier.histograms import WITH_HISTOGRAMS
 from infantlib.pacifier import summary
 from infantlib.pacifier.bootstrap import infant_tests
 from infantlib.pacifier.experiment import Experiment, Reinforced, Summarised, TwoAges
@@ -95,7 +96,7 @@ class MemoryAndNovelty(_Crossed, Summarised):
 
     def run(self) -> xr.Dataset:
         """Each infant's measures, and its histogram of commands in each sound condition."""
-        return self.simulate(summary.WITH_HISTOGRAMS, self.cohorts())
+        return self.simulate(WITH_HISTOGRAMS, self.cohorts())
 
 
 class ReinforcementMemory(Reinforced, _Crossed):
