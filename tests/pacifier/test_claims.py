@@ -6,14 +6,19 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from infantbook.claims import side
-from infantbook.pacifier import findings, grid, reports, sweep_figures, sweeps
-from infantbook.pacifier.claims import BY_ID, CLAIMS
-from infantlib.pacifier import effects, studies
+from infantbook import judge
+from infantbook.pacifier import sweeps
+from infantbook.pacifier.claims import CLAIMS
+from infantbook.pacifier.claims.grids import HITS
+from infantbook.pacifier.claims.rules import BURST
+from infantbook.pacifier.studies import Clusters, Mouth
+from infantbook.pacifier.tables import published_correlations, published_size
+from infantlib.pacifier import studies
 from infantlib.pacifier.measures import COMPARISONS
 from infantlib.pacifier.protocol import ORDERS
 from infantlib.pacifier.summary import KEPT
-from infantlib.statistics import Estimate
+
+BY_ID = {claim.id: claim for claim in CLAIMS}
 
 
 def crossed(copies, **levels):
@@ -29,11 +34,11 @@ def two_ages(rng, effect, learner):
     table = crossed(100, age=["0mo", "2mo"], first=ORDERS)
     old, by_order = table["age"] == "2mo", np.where(table["first"] == "analog", -1, 1)
     for name in COMPARISONS:
-        size = findings.printed(name, learner, "2mo")
-        value = np.where(old, size, findings.printed(name, learner, "0mo", signed=True))
+        size = published_size(name, learner, "2mo")
+        value = np.where(old, size, published_size(name, learner, "0mo", signed=True))
         if name == "n_minus_a":
             value *= np.where(old, by_order, 1)
-        if name == findings.BURST and learner == "SSL":
+        if name == BURST and learner == "SSL":
             value *= np.where(old, 1 + by_order, 1)
         table[name] = effect * value + rng.normal(0, size / (100 if learner == "SSL" else 10), len(table))
     time = np.exp(rng.normal(6 + effect * (learner == "RL"), 0.1, len(table)))
@@ -43,17 +48,17 @@ def two_ages(rng, effect, learner):
 def factor_grid(rng, effect, learner):
     table = crossed(6, **{**sweeps.GRID, "fatigue": [0]})
     z = (table - table.mean()) / table.std()
-    published = pd.Series(grid.published_correlations(learner))
-    for hit in grid.HITS:
+    published = pd.Series(published_correlations(learner))
+    for hit in HITS:
         noise = rng.normal(0, np.sqrt(1 - published.pow(2).sum()), (2, len(table)))
         table[f"{hit}_a_minus_n"] = effect * (z[published.index] @ published) + noise[0]
         table[f"{hit}_total"] = effect * ((1 if learner == "SSL" else -1) * z["novelty"] - z["motor_noise"]) + noise[1]
-    return with_both_signals(table, learner)
+    return with_both_signals(table.assign(steps_lived=54_000), learner)
 
 
 def memory_and_novelty(rng, effect, learner):
     table = crossed(30, memory=[1, 5], novelty=[0, 1], first=ORDERS)
-    size = findings.printed(sweeps.MAIN_EFFECT, learner, "2mo")
+    size = published_size(sweeps.MAIN_EFFECT, learner, "2mo")
     gain = size * ((table["memory"] == 5) + table["novelty"])
     return with_both_signals(table.assign(**{sweeps.MAIN_EFFECT: rng.normal(effect * gain, size / 10)}), learner)
 
@@ -62,8 +67,8 @@ def world(effect):
     rng = np.random.default_rng(100)
     draws = crossed(1, draw=range(20), first=ORDERS)
     return {
-        studies.Mouth: pd.DataFrame({"mouth": range(20), "reached": (1 + effect) / 2, "abruptness": 0.2}),
-        studies.Clusters: draws.assign(clusters=2 + effect * (draws["first"] == "analog"), atypical=0),
+        Mouth: pd.DataFrame({"mouth": range(20), "reached": (1 + effect) / 2, "abruptness": 0.2}),
+        Clusters: draws.assign(clusters=2 + effect * (draws["first"] == "analog"), atypical=0),
         studies.SelfSupervised: two_ages(rng, effect, "SSL"),
         studies.Reinforcement: two_ages(rng, effect, "RL"),
         sweeps.FatigueOnMouth: two_ages(rng, effect, "RL"),
@@ -89,7 +94,7 @@ def worlds():
 
 
 def decide(claim, tables):
-    return claim.test(*(tables[study] for study in claim.studies))
+    return judge(claim, **{study.name: table for study, table in tables.items()})[claim.id]
 
 
 def reversal(claim):
@@ -102,9 +107,9 @@ def reversal(claim):
 def test_a_verdict_follows_the_measures(claim, worlds):
     right, removed, reversed_ = (decide(claim, worlds[name]) for name in ("right", "removed", reversal(claim)))
     assert right.verdict == "holds"
-    assert reversed_.verdict == "fails"
-    assert removed.verdict in (["holds"] if claim.id == "S10" else ["fails", "inconclusive"])
-    assert reversed_.detail != right.detail or not right.detail
+    assert reversed_.verdict == ("in part" if claim.id == "S1" else "fails")  # that mouth is still smooth
+    assert removed.verdict in {"S1": ["in part"], "S10": ["holds"]}.get(claim.id, ["fails", "inconclusive"])
+    assert all(each.unit for each in (right, *right.parts.values(), *right.readings.values()))
 
 
 @pytest.mark.parametrize("claim", CLAIMS, ids=BY_ID)
@@ -117,9 +122,10 @@ def test_an_effect_of_another_size_holds_in_direction_only():
     assert decide(BY_ID["S7-SSL"], world(3)).verdict == "direction only"
 
 
-def test_readings_that_disagree_decide_nothing(worlds):
+def test_the_reading_closest_to_the_text_decides(worlds):
     mixed = worlds["right"] | {sweeps.FatigueOnMouth: worlds["negated"][sweeps.FatigueOnMouth]}
-    assert decide(BY_ID["S7-RL"], mixed).verdict == "inconclusive"
+    found = decide(BY_ID["S7-RL"], mixed)
+    assert (found.verdict, found.readings_agreeing, len(found.readings)) == ("holds", 2, 3)
 
 
 def test_a_large_negative_difference_is_not_a_small_one(worlds):
@@ -131,44 +137,24 @@ def test_a_large_negative_difference_is_not_a_small_one(worlds):
     assert decide(claim, {study: with_amplitudes(worlds["right"][study]) for study in claim.studies}).verdict == "fails"
 
 
-def test_the_factor_that_changes_more_may_lower_the_outcome():
-    table = crossed(10, memory=[1, 5], novelty=[0, 1], first=ORDERS)
-    value = np.random.default_rng(100).normal(-0.046 * (table["memory"] == 5) + 0.012 * table["novelty"], 0.002)
-    table = table.assign(**dict.fromkeys(COMPARISONS, value))
-    assert findings.novelty_over_memory(table).value == pytest.approx(0.012 - 0.046, abs=0.003)
-    assert reports.stronger_factor(table).startswith("Memory makes the larger change, up or down, in 6 of")
+def test_the_same_direction_in_both_orders_is_not_half_a_reversal(worlds):
+    table = worlds["right"][studies.SelfSupervised]
+    doctored = {studies.SelfSupervised: table.assign(n_minus_a=table["n_minus_a"].abs())}
+    assert decide(BY_ID["S4-SSL"], doctored).verdict == "fails"
 
 
-def test_one_mean_has_one_interval_in_every_table(worlds):
-    table = worlds["right"][studies.Reinforcement].iloc[3:].copy()
-    table[findings.BURST] += 1 + (table["first"] == "analog")
-    expected = effects.in_age(table, findings.BURST, "2mo")
-    beside = reports.beside_published(table, "RL").query("Age == '2mo'").set_index("Comparison")["Ours"]
-    shown = [
-        beside.filter(like="burst").item(),
-        *reports.expected_sign(table, "RL").filter(like="burst", axis=0).filter(like="Ours").iloc[0],
-        sweep_figures.cell_effects(table, "age", column=findings.BURST)["effect"].iloc[1],
-    ]
-    assert [vars(each) for each in shown] == [pytest.approx(vars(expected))] * 4
+def test_a_grid_claim_counts_the_named_factors_that_hold(worlds):
+    table = worlds["right"][sweeps.SelfSupervisedGrid]
+    found = decide(BY_ID["S12"], {sweeps.SelfSupervisedGrid: table.assign(memory=6 - table["memory"])})
+    assert (found.verdict, found.parts_holding, list(found.parts)) == ("in part", 1, ["motor noise", "memory"])
 
 
-def test_published_sizes_come_from_the_tables_sub_rows():
-    assert findings.printed("e1_minus_b1", "RL", "2mo", signed=True) == pytest.approx(-0.077)
-    assert findings.printed("e1_minus_b1", "RL", "2mo") == pytest.approx((2 * 0.04 + 18 * 0.09) / 20)
-    assert findings.printed(sweeps.MAIN_EFFECT, "SSL", "2mo") == pytest.approx(13 * 306 / 20)
-
-
-def test_variance_is_split_between_a_factor_and_a_pair():
-    table = crossed(1, **sweeps.GRID)
-    pair = (table["memory"] - 3) * (table["novelty"] - 1)  # variance 8/3, and no correlation with either factor
-    shares = grid.variance_shares(table.assign(outcome=pair + table["fatigue"]), "outcome").set_index("term")["share"]
-    assert shares.head(2).to_dict() == pytest.approx({"novelty × memory": 0.8, "fatigue": 0.2})
-    assert shares.abs().sum() == pytest.approx(1)
-
-
-@pytest.mark.parametrize(
-    ("estimate", "word"),
-    [((2, 1, 3, 20), "more"), ((-2, -3, -1, 20), "less"), ((1, -1, 3, 20), "unclear"), ((2, 1, 3, 4), "unclear")],
-)
-def test_a_sentence_says_only_what_its_estimate_supports(estimate, word):
-    assert side(Estimate(*estimate), "more", "less", "unclear") == word
+def test_reinforcement_studies_that_were_cut_short_decide_nothing(worlds):
+    short = dict(worlds["right"])
+    short[sweeps.ReinforcementGrid] = short[sweeps.ReinforcementGrid].assign(steps_lived=180)
+    for study in (studies.Reinforcement, sweeps.FatigueOnMouth):
+        short[study] = short[study].groupby("age").head(6)
+    short[sweeps.ReinforcementMemory] = short[sweeps.ReinforcementMemory].groupby(["memory", "novelty"]).head(6)
+    about_rl = [claim for claim in CLAIMS if any("passes" in study.model_fields for study in claim.studies)]
+    assert {"S13", "S14", "S16", "S17", "S22", "S23"} < {claim.id for claim in about_rl}
+    assert {decide(claim, short).verdict for claim in about_rl} == {"inconclusive"}

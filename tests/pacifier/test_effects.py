@@ -4,7 +4,6 @@ import pandas as pd
 import pingouin
 import pytest
 
-from infantbook.pacifier import reports, tables
 from infantlib.pacifier import effects
 from infantlib.pacifier.measures import COMPARISONS
 from infantlib.pacifier.plots import differences
@@ -71,14 +70,6 @@ def test_a_third_age_is_in_every_table_and_figure():
     assert across["pair"].unique().tolist() == [("0mo", "2mo"), ("0mo", "10mo"), ("2mo", "10mo")]
     assert across["interaction"].iloc[-1].value == pytest.approx(7, abs=1)
     assert across["p"].min() == pytest.approx(24 * across["p_uncorrected"].min(), abs=0)
-    assert "Higher in group 10mo" in tables.in_words(across)
-    assert tables.estimates(across, "psi")["Groups"].nunique() == tables.significance(across)["Groups"].nunique() == 3
-
-    beside = reports.beside_published(table, "SSL")
-    assert beside.groupby("Age")["Published"].count().to_dict() == {"0mo": 6, "2mo": 6, "10mo": 0}
-    assert "Of these 12 means" in reports.far_from_published(beside)
-    tests = table.melt("age", list(COMPARISONS), "comparison", "difference").assign(significant=True)
-    assert "10mo, ours" in tables.beside_published({"SSL": tests}, "I")
 
     figure = differences({"SSL": table.rename(columns={"age": "arm"})}, [COLUMN], by="arm")
     assert sum(len(line.get_ydata()) for line in figure.axes[0].lines if line.get_marker() == "o") == len(table)
@@ -109,22 +100,17 @@ def test_hedges_g_by_its_formula():
     assert ours.low < g < ours.high
 
 
-def test_the_table_is_corrected_by_holm_and_its_sentence_follows_the_data():
+def test_the_table_is_corrected_by_holm():
     table = effects.across_infants(infants(means=(0, 0, -2, -2)))
     assert table["p"].min() == pytest.approx(len(table) * table["p_uncorrected"].min())
     assert (table["p"] >= table["p_uncorrected"]).all()
-    assert "8 of the 8" in tables.in_words(table)
-    assert "Lower in two-month-olds" in tables.in_words(table)
-    assert "none of the 8" in tables.in_words(effects.across_infants(infants(means=(0,) * 4)))
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
 @pytest.mark.parametrize("sizes", [(1, 0, 1, 0), (1, 1, 1, 1), (3, 0, 3, 0), (3, 3, 3, 0), (0, 0, 3, 3), (2, 1, 1, 1)])
-def test_small_or_incomplete_designs_give_gaps_and_no_conclusion(sizes):
+def test_small_or_incomplete_designs_give_gaps(sizes):
     table = effects.across_infants(infants(sizes).assign(high_e1_minus_b1=0.0, amplitude_n_minus_a=np.nan))
     assert table.set_index("comparison").loc[["high_e1_minus_b1", "amplitude_n_minus_a"], "p"].isna().all()
-    assert "nothing is concluded" in tables.in_words(table)
-    assert len(tables.significance(table)) == len(tables.estimates(table, "psi")) == 8
 
 
 def test_an_order_that_one_group_lacks_is_not_taken_for_an_age_effect():

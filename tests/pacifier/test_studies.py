@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 import xarray as xr
 
-from infantbook.pacifier import grid, sweeps
+from infantbook.pacifier import sweeps
 from infantlib.pacifier import studies, summary
 from infantlib.pacifier.combined import Blend
 from infantlib.pacifier.infant import AGES, EMBODIED, RELEASED, TEXT, Factors, Infant, Learner
@@ -78,8 +78,7 @@ def test_in_the_grid_an_order_effect_is_no_factors_effect(repeats):
     cohorts = sweeps.ReinforcementGrid(repeats=repeats).cohorts()
     table = pd.DataFrame([cohort.labels for cohort in cohorts for _ in cohort.replicates])
     assert set(table.value_counts()) == {repeats}
-    shares = grid.variance_shares(table.assign(outcome=(table["first"] == "analog") * 1.0), "outcome")
-    assert shares["share"].abs().max() == pytest.approx(0)
+    assert set((table["first"] == "analog").groupby([table[name] for name in sweeps.GRID]).mean()) == {0.5}
 
 
 def test_every_difference_from_the_text_is_switched_alone():

@@ -39,6 +39,8 @@ GRID: dict[str, Sequence[float]] = {
     "motor_noise": (0.05, 0.1, 0.2),
 }
 """The released program's levels."""
+CORRELATED = tuple(name for name in GRID if name not in ("fatigue", "strength"))
+"""The factors that the paper correlates, at fatigue 0."""
 
 
 def _cells(levels: Mapping[str, Sequence[float]]) -> Iterator[dict[str, Any]]:
@@ -69,6 +71,11 @@ class ReinforcementGrid(Reinforced, _Grid):
     name = "reinforcement_grid"
     sizes = {"quick": {"phase_steps": 30, "passes": 1}}
     levels = {**GRID, "fatigue": [0], "strength": [Factors().strength]}
+
+    def run(self) -> xr.Dataset:
+        """Each infant's last pass, with the ``steps_lived`` in all passes, which say whether it could have learned."""
+        runs = super().run()
+        return runs.assign_coords(steps_lived=self.passes * runs.sizes["step"])
 
 
 class _Crossed(Experiment):
