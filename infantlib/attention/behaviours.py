@@ -5,16 +5,15 @@ The behaviours follow the sister paper; every number is ours.
 """
 
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.random import Generator
 
 from infantlib._batched.compiling import compiled
+from infantlib.attention.looks import Stimulus
 from infantlib.settings import Settings, setting
 
-Stimulus = Literal["static", "periodic", "noise", "animate"]
-STIMULI: tuple[Stimulus, ...] = ("static", "periodic", "noise", "animate")
 MOST_AGENTS, MOST_OBJECTS = 2, 3  # in one quadrant
 
 
@@ -41,6 +40,8 @@ class Behaviour(Settings):
     stimulus: ClassVar[Stimulus] = "animate"
     scored: ClassVar[tuple[float, ...]] = (1.0,)
     """One weight for each of its agents: how much that agent counts in the prediction loss."""
+    roles: ClassVar[tuple[str, str]] = ("first agent", "second agent")
+    """What a drawing calls its agents, if it has two."""
 
     @property
     def name(self) -> str:
@@ -113,6 +114,7 @@ class Chasing(Animate):
     """A runner flees a chaser. Near a wall it makes for the farthest of three escape spots, fixed or random."""
 
     scored = (0.5, 0.5)
+    roles = ("runner", "chaser")
     restart_every: int = setting(60, "Steps between restarts from random places.", ge=1)
 
     def script(self, random: Generator, steps: int) -> Script:
@@ -143,6 +145,7 @@ class Mimicry(Animate):
     """An actor wanders in the left half. An imitator mirrors it in the right half after a delay, exactly or noisily."""
 
     scored = (0.0, 1.0)  # the actor is noise
+    roles = ("actor", "imitator")
     speed: float = setting(0.4, "The actor's distance a step, in quadrant half-widths.", gt=0, le=0.5)
     delay: int = setting(4, "Steps by which the imitator lags.", ge=0, le=1_000_000)
     copy_noise: float = setting(0.05, "SD of the stochastic imitator's error, in quadrant half-widths.", ge=0)

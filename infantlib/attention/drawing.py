@@ -1,30 +1,39 @@
-"""The room from above: one view for the Gymnasium environment and for the book's animations."""
+"""The room from above: one view for the Gymnasium environment and for animations."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-import pandas as pd
 from matplotlib.animation import FuncAnimation
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle, Wedge
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch, Rectangle, Wedge
 
 from infantlib import style
-from infantlib.attention.room import CENTRE_DEGREES, HEADING_DEGREES, IN_VIEW, VIEW_DEGREES, Room
+from infantlib.attention.behaviours import MOST_AGENTS, Behaviour
+from infantlib.attention.looks import NEITHER, QUADRANTS
+from infantlib.attention.room import CENTRE_DEGREES, GAZE, HEADING_DEGREES, Room
 from infantlib.attention.world import Stage
+from infantlib.settings import SettingError
 
 _CENTRES = 1.95 * np.exp(1j * np.radians(CENTRE_DEGREES))  # where each quadrant is drawn
-_EDGE = 2.85
+_WALL, _EDGE = 2.6, 3.0
+_LIT_DEGREES = 42  # either side of a quadrant's centre: enough to hold all of it, since all of it is seen at once
 _TRAIL = 6  # steps
+_LIT: dict[str, Any] = {"color": "#F0E442", "alpha": 0.35, "linewidth": 0}
+_OBJECT: dict[str, Any] = {"marker": "s", "markersize": 5, "color": "0.45", "linestyle": ""}
+_HEADING: dict[str, Any] = {"color": "black", "linewidth": 1.5, "marker": "o", "markevery": [0]}
+_MARKERS = {"runner": "^", "chaser": "X", "actor": "D", "imitator": "P"}
+_SECOND_COLOUR = "#D55E00"
 
 
 @dataclass(frozen=True)
 class Scene:
-    """A life to replay. A run's ``identity`` is ``f"{family}/{replicate}"``, and ``headings`` is all of its own."""
+    """A life to draw. ``seed`` and ``identity`` name the room's random streams, and ``headings`` is the whole life."""
 
     title: str
     room: Room
@@ -39,74 +48,81 @@ class Scene:
 
 
 class View:
-    """Draws one room on some axes. An agent is solid while the observer sees it, and faint otherwise."""
+    """Draws one room on some axes. The quadrant in view is lit, and an agent is faint unless the observer sees it."""
 
-    def __init__(self, axes: Axes, room: Room, stage: Stage, step: int = 0, *, named: bool = True) -> None:
-        self._stage = stage
+    def __init__(self, axes: Axes, room: Room, stage: Stage, *, named: bool = True) -> None:
+        self._room, self._stage = room, stage
         axes.set(xlim=(-_EDGE, _EDGE), ylim=(-_EDGE, _EDGE), aspect="equal")
         axes.set_axis_off()
-        self._gaze = axes.add_patch(Wedge((0, 0), _EDGE, 0, 0, color="#F0E442", alpha=0.35, linewidth=0))
-        self._slots, colours = [], []
-        for quadrant, centre in enumerate(_CENTRES):
-            behaviour = [each for start, each in room.schedule(quadrant) if start <= step][-1]
+        self._lit = axes.add_patch(Wedge((0, 0), math.hypot(_WALL, _WALL), 0, 0, **_LIT))
+        self._lit.set_clip_path(Rectangle((-_WALL, -_WALL), 2 * _WALL, 2 * _WALL, transform=axes.transData))
+        self._names = []
+        for centre in _CENTRES:
             axes.add_patch(Rectangle((centre.real - 1.1, centre.imag - 1.1), 2.2, 2.2, fill=False, color="0.75"))
-            if named:
-                name, y = style.label(behaviour.name.split()[0]).capitalize(), math.copysign(2.68, centre.imag)
-                axes.text(centre.real, y, name, ha="center", va="center", size=8)
-            self._slots += [(quadrant, agent) for agent in range(len(behaviour.scored))]
-            colours += [style.colour(behaviour.stimulus), "#56B4E9"][: len(behaviour.scored)]
-        self._colours = np.array([to_rgba(colour) for colour in colours])
-        self._trails = [axes.plot([], [], color=colour, linewidth=0.8, alpha=0.5)[0] for colour in colours]
-        self._objects = axes.scatter([], [], marker="s", s=22, color="0.45")
-        self._agents = axes.scatter([], [], s=45, zorder=3)
-        axes.plot(0, 0, "o", color="black", markersize=6)
+            y = math.copysign(2.8, centre.imag)
+            self._names.append(axes.text(centre.real, y, "", ha="center", va="center", size=9, visible=named))
+        self._slots = list(np.ndindex(QUADRANTS, MOST_AGENTS))
+        self._trails = [axes.plot([], [], linewidth=0.8, alpha=0.5)[0] for _ in self._slots]
+        self._agents = [axes.plot([], [], zorder=3, gid="agent")[0] for _ in self._slots]
+        (self._objects,), (self._heading,) = axes.plot([], [], **_OBJECT), axes.plot([0, 0], [0, 0], **_HEADING)
 
     def show(self, step: int, heading: int) -> None:
-        quadrants, agents = np.transpose(self._slots)
-        paths = (
-            self._stage.positions[0, max(0, step - _TRAIL) : step + 1, quadrants, agents] + _CENTRES[quadrants, None]
-        )
-        for trail, path in zip(self._trails, paths, strict=True):
-            trail.set_data(path.real, path.imag)
-        seen = self._stage.exposed[0, step, quadrants, agents] & IN_VIEW[heading, quadrants]
-        self._colours[:, 3] = np.where(seen, 1, 0.3)
-        self._agents.set(offsets=np.c_[paths[:, -1].real, paths[:, -1].imag], color=self._colours)
+        present, in_view = self._room.at(step), GAZE[heading]
+        for name, behaviour in zip(self._names, present, strict=True):
+            name.set_text(style.label(behaviour.name.split()[0]).capitalize())
+        for (quadrant, agent), trail, dot in zip(self._slots, self._trails, self._agents, strict=True):
+            path = self._stage.positions[0, max(0, step - _TRAIL) : step + 1, quadrant, agent] + _CENTRES[quadrant]
+            there, look = agent < len(present[quadrant].scored), _look(present[quadrant], agent)
+            seen = quadrant == in_view and self._stage.exposed[0, step, quadrant, agent]
+            trail.set(data=(path.real, path.imag), color=look["color"], visible=there)
+            dot.set(data=(path.real[-1:], path.imag[-1:]), alpha=1 if seen else 0.3, visible=there, **look)
         objects = self._stage.objects[0, step]
         objects = (objects + _CENTRES[:, None])[objects != 0]
-        self._objects.set_offsets(np.c_[objects.real, objects.imag])
-        self._gaze.set(theta1=HEADING_DEGREES[heading] - VIEW_DEGREES, theta2=HEADING_DEGREES[heading] + VIEW_DEGREES)
+        self._objects.set_data(objects.real, objects.imag)
+        nose, centre = 0.8 * np.exp(1j * np.radians(HEADING_DEGREES[heading])), CENTRE_DEGREES[in_view]
+        self._heading.set_data([0, nose.real], [0, nose.imag])
+        self._lit.set(theta1=centre - _LIT_DEGREES, theta2=centre + _LIT_DEGREES, visible=in_view != NEITHER)
 
 
 def frame(room: Room, stage: Stage, step: int, heading: int) -> np.ndarray:
     """One step as an RGB image."""
     canvas = FigureCanvasAgg(Figure((3.2, 3.2), dpi=100, constrained_layout=False))
-    View(canvas.figure.add_axes((0, 0, 1, 1)), room, stage, step).show(step, heading)
+    View(canvas.figure.add_axes((0, 0, 1, 1)), room, stage).show(step, heading)
     canvas.draw()
     return np.array(canvas.buffer_rgba())[..., :3]
 
 
-def animate(scenes: Sequence[Scene], start: int, frames: int, *, named: bool = True) -> style.Chart:
-    """Lives side by side, a frame for each step from ``start``."""
-    columns = min(len(scenes), 4)
-    rows, side = math.ceil(len(scenes) / columns), min(style.WIDTH / columns, 3.4)
-    figure, axes = style.subplots(rows, columns, figsize=(side * columns, (side + 0.25) * rows), squeeze=False)
-    steps = range(start, min(start + frames, len(scenes[0].headings)))
-    views, tables = [], []
+def animate(scenes: Sequence[Scene], start: int, frames: int, *, named: bool = True) -> FuncAnimation:
+    """Lives side by side, a frame for each step from ``start``. ``named`` writes each quadrant's behaviour."""
+    if not scenes or frames < 1:
+        raise SettingError("There is nothing to draw. Allowed: at least one life, and at least one frame.")
+    if not 0 <= start < (life := min(len(scene.headings) for scene in scenes)):
+        raise SettingError(f"start = {start}. Allowed: 0 to {life - 1}.")
+    steps, columns = range(start, min(start + frames, life)), min(len(scenes), 3 if len(scenes) % 4 else 2)
+    rows, side = math.ceil(len(scenes) / columns), min(style.WIDTH / columns, 2.7)
+    size = (max(side * columns, 4), 1.1 * side * rows + 0.5)
+    figure, axes = style.subplots(rows, columns, figsize=size, squeeze=False)
     for ax in axes.flat:
         ax.set_axis_off()
+    views = []
     for ax, scene in zip(axes.flat, scenes, strict=False):
-        stage = scene.stage()
-        views.append(View(ax, scene.room, stage, start, named=named))
-        ax.set_title(scene.title, size=9)
-        table = {"scene": scene.title, "step": steps, "heading_degrees": HEADING_DEGREES[scene.headings[steps]]}
-        for quadrant, agent in np.argwhere(stage.exposed[0, steps].any(0)):
-            path = stage.positions[0, steps, quadrant, agent]
-            table |= {f"x_{quadrant}_{agent}": path.real, f"y_{quadrant}_{agent}": path.imag}
-        tables.append(pd.DataFrame(table))
+        views.append(View(ax, scene.room, scene.stage(), named=named))
+        ax.set_ylim(top=_EDGE + 0.6)  # the layout would cut a title off axes of fixed aspect
+        ax.text(0, _EDGE + 0.3, style.label(scene.title), ha="center", va="center", weight="bold")
+    key = {"Observer": Line2D([], [], **_HEADING), "In view": Patch(**_LIT), "Object": Line2D([], [], **_OBJECT)}
+    for behaviour in (each for scene in scenes for step in steps for each in scene.room.at(step)):
+        for agent, role in enumerate(behaviour.roles if len(behaviour.scored) > 1 else ()):
+            key[style.label(role).capitalize()] = Line2D([], [], **_look(behaviour, agent))
+    figure.legend(key.values(), key, loc="outside lower center", ncols=min(columns + 2, 4))
 
     def show(step: int) -> list:
         for view, scene in zip(views, scenes, strict=True):
             view.show(step, int(scene.headings[step]))
         return []
 
-    return style.Chart(FuncAnimation(figure, show, frames=steps, interval=160), pd.concat(tables))
+    return FuncAnimation(figure, show, frames=steps, interval=160)
+
+
+def _look(behaviour: Behaviour, agent: int) -> dict[str, Any]:
+    colour = _SECOND_COLOUR if agent else style.colour(behaviour.stimulus)
+    return {"color": colour, "marker": _MARKERS.get(behaviour.roles[agent], "o"), "markersize": 7, "linestyle": ""}

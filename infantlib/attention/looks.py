@@ -1,6 +1,12 @@
 """Where gaze went. These measures take area codes, so they serve recordings and simulations alike."""
 
+from typing import Literal
+
 import numpy as np
+
+Stimulus = Literal["static", "periodic", "noise", "animate"]
+STIMULI: tuple[Stimulus, ...] = ("static", "periodic", "noise", "animate")
+QUADRANTS = 4
 
 NEITHER = -1
 """Tracked, but on no area of interest."""

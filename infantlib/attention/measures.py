@@ -13,8 +13,7 @@ import xarray as xr
 
 from infantlib import statistics
 from infantlib.attention import looks
-from infantlib.attention.behaviours import STIMULI
-from infantlib.attention.room import QUADRANTS
+from infantlib.attention.looks import QUADRANTS, STIMULI
 from infantlib.settings import unknown_name
 
 Loss = Literal["animate_loss", "mean_loss"]
@@ -129,6 +128,13 @@ def summary(table: pd.DataFrame) -> pd.DataFrame:
 def on_any_stimulus(shares: pd.DataFrame) -> pd.DataFrame:
     """Shares of the time spent on any stimulus, which is the denominator of the human study."""
     return shares[list(STIMULI)].div(shares[list(STIMULI)].sum(axis=1), axis=0)
+
+
+def stimulus_estimates(runs: pd.DataFrame, by: Sequence[str] = (), *, on_any: bool = False) -> pd.DataFrame:
+    """From a :func:`summary`, each group's share of life on each ``stimulus``, with its interval across seeds."""
+    shares = on_any_stimulus(runs) if on_any else runs[list(STIMULI)]
+    long = runs[[*by, "replicate"]].join(shares).melt([*by, "replicate"], var_name="stimulus", value_name="share")
+    return statistics.estimates(long, [*by, "stimulus"], "share")
 
 
 def differential(runs: xr.Dataset, window: int = 500) -> pd.DataFrame:

@@ -6,10 +6,9 @@ import numpy as np
 from pydantic import model_validator
 
 from infantlib.attention.behaviours import Behaviour, Noise, Periodic, Static
-from infantlib.attention.looks import NEITHER
+from infantlib.attention.looks import NEITHER, QUADRANTS
 from infantlib.settings import Settings, setting
 
-QUADRANTS = 4
 DEGREES_A_NOTCH = 12  # [sister]
 HEADINGS = 360 // DEGREES_A_NOTCH
 TURNS = np.array([0, 1, -1, 2, -2, 4, -4, 8, -8])  # notches, for each action [sister]
@@ -20,6 +19,8 @@ HEADING_DEGREES = DEGREES_A_NOTCH * np.arange(HEADINGS)
 OFFSET_DEGREES = (HEADING_DEGREES[:, None] - CENTRE_DEGREES + 180) % 360 - 180
 """``(headings, quadrants)``: how far the gaze is from each quadrant's centre."""
 IN_VIEW = np.abs(OFFSET_DEGREES) <= VIEW_DEGREES
+CHANCE = float(IN_VIEW[:, 0].mean())
+"""The share of steps that a random gaze spends on each quadrant."""
 GAZE = np.where(IN_VIEW.any(1), IN_VIEW.argmax(1), NEITHER).astype(np.int8)
 """The quadrant in view at each heading."""
 FACING = np.abs(OFFSET_DEGREES).argmin(0)
@@ -66,6 +67,10 @@ class Room(Settings):
         """A quadrant's behaviours, each with its first step, in order."""
         changes = [(change.step, change.behaviour) for change in self.changes if change.quadrant == quadrant]
         return sorted([(0, self.behaviours[quadrant]), *changes], key=lambda entry: entry[0])
+
+    def at(self, step: int) -> list[Behaviour]:
+        """What each quadrant holds at one step."""
+        return [[each for start, each in self.schedule(q) if start <= step][-1] for q in range(QUADRANTS)]
 
     def final(self) -> "Room":
         """The room once every change has happened. Learners are validated in it."""

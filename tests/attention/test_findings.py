@@ -14,7 +14,8 @@ from infantbook.attention.claims import CLAIMS
 from infantbook.attention.claims.shared import BASELINES, GAMMA
 from infantbook.claims import Derived
 from infantlib.attention import diagnosis, looks, measures
-from infantlib.attention.behaviours import ANIMATE, STIMULI
+from infantlib.attention.behaviours import ANIMATE
+from infantlib.attention.looks import STIMULI
 from infantlib.statistics import as_estimates, geometric_mean, mean
 
 AGES = 2000 * np.arange(1, 17)

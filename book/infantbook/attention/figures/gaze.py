@@ -8,7 +8,7 @@ from infantbook.attention import reference
 from infantbook.attention.figures import marks
 from infantlib import style
 from infantlib.attention import measures
-from infantlib.attention.behaviours import STIMULI
+from infantlib.attention.looks import STIMULI
 from infantlib.attention.room import IN_VIEW
 from infantlib.statistics import estimates
 from infantlib.style import Chart
