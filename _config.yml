@@ -19,12 +19,10 @@ sphinx:
   recursive_update: true
   extra_extensions: [sphinx-mathjax-offline, infantbook.publishing]
   config:
-    add_module_names: false
-    autodoc_default_options:
-      members: true
-      exclude-members: model_config, model_post_init
     autodoc_inherit_docstrings: false
     autodoc_member_order: bysource
+    autodoc_preserve_defaults: true
+    autodoc_typehints: none
     bibtex_reference_style: author_year
     html_context: { default_mode: auto }
     html_css_files: [book.css]

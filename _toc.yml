@@ -46,7 +46,8 @@ parts:
       - file: book/bibliography
       - file: book/api/index
         sections:
-          - file: book/api/core
+          - file: book/api/results
           - file: book/api/pacifier
           - file: book/api/attention
-          - file: book/api/beyond
+          - file: book/api/recordings
+          - file: book/api/core

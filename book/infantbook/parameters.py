@@ -76,13 +76,13 @@ def public(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def setting_text(value: Any) -> str:
-    """A setting's value as one would write it in a parameter file."""
+    """A setting's value for a reader. Nested settings show only where they differ from their class's defaults."""
     if isinstance(value, tuple | list):
         return f"[{', '.join(map(setting_text, value))}]"
     if isinstance(value, Settings):
-        return (
-            f"{{{', '.join(f'{name}: {setting_text(each)}' for name, each in value)}}}" if dict(value) else repr(value)
-        )
+        fields = type(value).model_fields
+        own = (f"{name}={setting_text(each)}" for name, each in value if each != fields[name].default)
+        return f"{type(value).__name__}({', '.join(own)})"
     return f"{value:.8g}" if isinstance(value, float) else str(value)
 
 

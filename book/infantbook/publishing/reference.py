@@ -1,6 +1,5 @@
-"""Reference pages made from the code: every study's parameters, and every module's docstrings."""
+"""Reference pages made from the code: every study's parameters, and the public names' docstrings."""
 
-import importlib
 import pkgutil
 from collections import defaultdict
 from collections.abc import Iterator
@@ -17,12 +16,12 @@ from infantbook.publishing.build import chapter_sources
 from infantbook.publishing.chapter import parameters_cell
 from infantbook.words import escape_markdown
 from infantlib.settings import Settings
-from infantlib.study import SCALES, Study
+from infantlib.study import SCALES, Scaled, Study
 
 _TABLE_HEAD = "| Parameter | Default | Meaning | Source |\n|---|---|---|---|"
 
 
-def _parameter_rows(study: type[Study]) -> Iterator[tuple[str, str]]:
+def _parameter_rows(study: type[Scaled]) -> Iterator[tuple[str, str]]:
     at_scale = {scale: study(scale=scale) for scale in SCALES}
     for name, field in study.model_fields.items():
         values = {scale: setting_text(getattr(at_scale[scale], name)) for scale in SCALES}
@@ -48,7 +47,7 @@ class StudyParameters(SphinxDirective):
         lines = ["## Every study", _TABLE_HEAD, *first_seen]
         for study in SECTIONS:
             summary = escape_markdown((study.__doc__ or "").partition("\n\n")[0].replace("``", ""))
-            lines += ["", f"## `{study.name}`", f"{{py:class}}`~{study.__module__}.{study.__name__}`. {summary}", ""]
+            lines += ["", f"## `{study.name}`", f"`{study.__module__}.{study.__name__}`. {summary}", ""]
             rows, repeated = [], defaultdict(list)
             for name, row in _parameter_rows(study):
                 if row not in first_seen:
@@ -72,27 +71,26 @@ class ChapterParameters(SphinxDirective):
         return self.parse_text_to_nodes("\n\n".join(blocks))
 
 
-class Modules(SphinxDirective):
-    """``{modules} package``: a section for each of a package's modules."""
+class Names(SphinxDirective):
+    """``{names} package``: on each line, a public name in that package, then any of its members to document."""
 
-    required_arguments = 1
+    required_arguments, has_content = 1, True
 
     def run(self) -> list[nodes.Node]:
-        package = importlib.import_module(self.arguments[0])
-        found = pkgutil.iter_modules(package.__path__, f"{package.__name__}.")
-        sections = [
-            f"## `{module.name}`\n```{{eval-rst}}\n.. automodule:: {module.name}\n```"
-            for module in found
-            if not module.ispkg and "._" not in module.name
-        ]
-        return self.parse_text_to_nodes("\n\n".join(sections), allow_section_headings=True)
+        entries = []
+        for name, *members in map(str.split, self.content):
+            path = f"{self.arguments[0]}.{name}"
+            kind = "class" if isinstance(pkgutil.resolve_name(path), type) else "function"
+            options = f"\n   :members: {', '.join(members)}" if members else ""
+            entries.append(f".. auto{kind}:: {path}{options}")
+        return self.parse_text_to_nodes("```{eval-rst}\n" + "\n\n".join(entries) + "\n```")
 
 
 def _list_settings(_app: Sphinx, what: str, _name: str, documented: Any, _options: Any, lines: list[str]) -> None:
-    if what == "class" and issubclass(documented, Settings):
+    if what == "class" and issubclass(documented, Settings) and not issubclass(documented, Study):
         lines.append("")
         for name, field in documented.model_fields.items():
-            if name in documented.__annotations__ and field.description:
+            if field.description:
                 default = "" if field.is_required() else f" Default: ``{setting_text(field.default) or repr('')}``."
                 lines.append(f":param {name}: {' '.join(field.description.split())}{default}")
 
@@ -104,8 +102,9 @@ def _omit_signature(_app: Sphinx, what: str, _name: str, documented: Any, *_rest
 
 def connect(app: Sphinx) -> None:
     app.setup_extension("sphinx.ext.autodoc")
+    app.setup_extension("sphinx.ext.viewcode")
     app.add_directive("study-parameters", StudyParameters)
     app.add_directive("chapter-parameters", ChapterParameters)
-    app.add_directive("modules", Modules)
+    app.add_directive("names", Names)
     app.connect("autodoc-process-docstring", _list_settings)
     app.connect("autodoc-process-signature", _omit_signature)
