@@ -50,6 +50,11 @@ def _link_repository(app: Sphinx, config: Config) -> None:
         }
 
 
+def _add_styles(_app: Sphinx, config: Config) -> None:
+    """The style sheet is in the package, since a report needs it too."""
+    config.html_static_path.append(str(files("infantbook.pages") / "book.css"))
+
+
 def _link_binder(app: Sphinx, _page: str, _template: str, context: dict[str, Any], _doctree: object) -> None:
     """The theme takes a GitLab subgroup for part of the host's name, so its link is replaced."""
     options = app.config.html_theme_options
@@ -88,5 +93,6 @@ def _write(path: Path, content: bytes) -> None:
 
 def connect(app: Sphinx) -> None:
     app.connect("config-inited", _link_repository)
+    app.connect("config-inited", _add_styles)
     app.connect("html-page-context", _finish, priority=400)
     app.connect("html-page-context", _link_binder, priority=600)  # after the theme has made its buttons
