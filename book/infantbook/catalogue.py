@@ -7,10 +7,11 @@ from infantbook.claims import Claim
 from infantbook.options import OPTIONS
 from infantbook.pacifier import claims as pacifier_claims
 from infantbook.pacifier import studies as pacifier_studies
+from infantbook.recordings.options import YourData
 from infantlib.study import Scaled, Study
 
 STUDIES: tuple[type[Study], ...] = (*pacifier_studies.STUDIES, *attention_studies.STUDIES, *further_studies.STUDIES)
-SECTIONS: tuple[type[Scaled], ...] = (*STUDIES, *OPTIONS)
+SECTIONS: tuple[type[Scaled], ...] = (*STUDIES, *OPTIONS, YourData)
 """All that a parameter file can reach."""
 
 PAPERS: dict[str, tuple[Claim, ...]] = {

@@ -13,6 +13,10 @@ class Options(Scaled):
     def try_out(self) -> None:
         """Raise now whatever the chapter would raise later. A build calls this before any chapter runs."""
 
+    def files(self) -> dict[str, list[str]]:
+        """Parameters that name files, with patterns written out, so that a build sees when one of them changes."""
+        return {}
+
 
 class Resampling(Options):
     """The paper's bootstrap within each infant."""

@@ -8,8 +8,8 @@ from infantlib.study import Scaled, Study
 
 T = TypeVar("T", bound=Scaled)
 
-PRIVATE = ("scheduler", "path")
-"""Parameters that tell of the user's machine and not of the results. No page or download shows them."""
+PRIVATE = ("scheduler", "path", "sheet")
+"""Parameters that tell of the user's machine, or may name a person. No page or download shows them."""
 
 
 class Parameters:

@@ -17,13 +17,14 @@ from infantlib.statistics import mean
 from infantlib.style import WIDTH, colour, label, palette, subplots
 
 
-def activity(runs: xr.Dataset | Sequence[Session], by: str = "age") -> Figure:
+def activity(runs: xr.Dataset | Sequence[Session], by: str = "age", *, fewest: int = 1) -> Figure:
     """The paper's Fig. 4, from runs or sessions: a panel for each order, and a line for each level of the label ``by``.
 
     The legend counts the infants, and the thin line is the threshold. :func:`~.activity.curves` has the numbers.
+    A bin with fewer than ``fewest`` infants is left out.
     """
     own = sessions(runs) if isinstance(runs, xr.Dataset) else runs
-    table, unit = curves(own, by), own[0].unit
+    table, unit = curves(own, by).query("n >= @fewest"), own[0].unit
     colours, panels = palette(groups_in(table, by)), table.groupby("first")
     figure, row = subplots(1, panels.ngroups, sharey=True, squeeze=False, figsize=(WIDTH, 4.2))
     for axes, (first, rows) in zip(row[0], panels, strict=True):

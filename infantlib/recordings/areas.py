@@ -65,6 +65,7 @@ def area_hit(table: Table, rows: pd.Index, hits: Mapping[str, np.ndarray], unsai
 def place_labels(samples: Samples, lost: Labels | None, neither: Labels | None) -> None:
     """Turn lost tracking into NaN and gaze on no area into "neither". A column ``lost_column`` flags more loss."""
     frame, labels = samples.frame, samples.frame["aoi"]
+    frame.attrs["labels"] = tuple(labels.unique())  # as the file has them
     meanings = dict.fromkeys(LOST_LABELS) | dict.fromkeys({"", NO_AREA} | _set_of(neither), NO_AREA)
     meanings |= dict.fromkeys(_set_of(lost))
     frame["aoi"] = relabelled(labels, lambda label: meanings.get(plain(label), label))

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from infantlib.recordings.gaps import breaks
+from infantlib.recordings.groups import FEWEST_PEOPLE, with_group
 from infantlib.recordings.trials import clock_restarts
 
 
@@ -39,3 +40,16 @@ def describe(recording: pd.DataFrame) -> pd.DataFrame:
         )
     table = pd.DataFrame(people)
     return table.assign(clock="restarts each trial" if clock_restarts(recording) else "runs on") if gaze else table
+
+
+def describe_groups(recording: pd.DataFrame, fewest: int = FEWEST_PEOPLE) -> pd.DataFrame:
+    """:func:`describe` for each ``group``: its number of ``people``, and their means.
+
+    Groups of fewer than ``fewest`` share a row, with no name, and with no ``seconds`` or ``lost_share``.
+    """
+    people = with_group(describe(recording)).astype({"group": str})
+    small = people.groupby("group")["group"].transform("size") < fewest
+    people.loc[small, ["seconds", "lost_share"]] = np.nan
+    groups = people.groupby(people["group"].mask(small, f"(fewer than {fewest})"))
+    means = groups[["trials" if "trials" in people else "phases", "seconds", "rate_hz", "lost_share"]].mean()
+    return groups.size().to_frame("people").join(means)

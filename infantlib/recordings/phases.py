@@ -63,6 +63,7 @@ def follow_schedule(samples: Samples, same: np.ndarray, schedule: Schedule) -> N
 def name_phases(samples: Samples, meanings: Mapping[str, str | None]) -> None:
     """Give each phase its usual name, and drop the rows that are to be left out."""
     frame = samples.frame
+    frame.attrs["labels"] = tuple(frame["phase"].dropna().unique())  # as the file has them
     for label in frame["phase"].cat.categories:
         if plain(label) not in meanings and not phase_name(label) and (rows := frame["phase"] == label).any():
             cause = f"unknown phase {listed([label])}. Use {_ALLOWED}, or map your labels with phases="

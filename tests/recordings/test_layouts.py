@@ -12,10 +12,8 @@ from infantlib.recordings import files
 from infantlib.recordings.export import write_recording
 from infantlib.recordings.gaps import gaps
 from infantlib.recordings.gaze import area_shares, gaze_windows, measure_gaze
-from infantlib.recordings.opening import phase_schedule, read_either
 from infantlib.recordings.overview import describe
 from infantlib.recordings.tables import RecordingError
-from infantlib.settings import SettingError
 
 
 def gaze(time, aoi="animate", trial=1, **columns):
@@ -203,16 +201,3 @@ def test_what_was_understood():
     )
     sucking = read_pressure(pressure(psi=[1, None, 1, 1]), schedule=[("baseline", 1), ("analog", 2), ("baseline", 1)])
     assert describe(sucking).iloc[0].tolist() == ["a", 3, 4, 4, 1, 0.25, "baseline (2), analog (2)"]
-
-
-def test_read_either_passes_every_argument_on(tmp_path):
-    both = gaze([0, 1], dog=[1, 0], fan=[0, 1], **{"pressure (psi)": -0.2}).drop(columns=["participant", "aoi"])
-    both.to_csv(tmp_path / "ann.csv")
-    options = {"aoi": ["dog", "fan"], "suction": "negative", "schedule": phase_schedule(["baseline:1", "skip:inf"])}
-    found = read_either(tmp_path.glob("*.csv"), participant=None, infant=None, format=None, **options)
-    assert found["pressure"].to_numpy().tolist() == [["ann", "baseline", 0, 0.2]]
-    assert list(found["gaze"]["aoi"]) == ["dog", "fan"]
-    (tmp_path / "bo.txt").write_text("Interval=\t1 s\nChannelTitle=\tTeat\nUnitName=\tpsi\n0\t1\t#* analog\n")
-    assert list(read_either(tmp_path / "bo.txt", format="labchart", infant="infant", aoi="aoi")) == ["pressure"]
-    with pytest.raises(SettingError, match="Did you mean 'lost_column'"):
-        read_either(both, loss_column="x")

@@ -45,6 +45,9 @@ class Edition:
             for section in self.sections
             if not issubclass(section, Options) or section.__name__ in code
         }
+        for section in self.sections:
+            if issubclass(section, Options) and section.name in sections:
+                sections[section.name] |= self.parameters.study(section).files()
         return listed | {name: section for name, section in sections.items() if section}
 
     def stamp(self) -> str:

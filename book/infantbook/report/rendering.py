@@ -45,7 +45,9 @@ def read_run(path: Path) -> NotebookNode:
         for cell in code
     ]
     if not any(finished):
-        raise ReportError(f"{path} has not been run. Run it with papermill, and give the notebook that papermill writes.")
+        raise ReportError(
+            f"{path} has not been run. Run it with papermill, and give the notebook that papermill writes."
+        )
     if not all(finished):
         raise ReportError(f"{path} has not been run to its end. Run it again.")
     return notebook
@@ -99,7 +101,10 @@ def _cut_loose(page: BeautifulSoup) -> None:
     """Bring in the scripts that the page needs, and turn what points into the rest of the book into plain text."""
     anchors = {f"#{element['id']}" for element in page.select("[id]")}
     for link in page.select("a[href]"):
-        if not (target := str(link["href"])).startswith(("data:", "https:", "http:")) and unquote(target) not in anchors:
+        if (
+            not (target := str(link["href"])).startswith(("data:", "https:", "http:"))
+            and unquote(target) not in anchors
+        ):
             link.unwrap()
     for picture in page.select("img:not([src^='data:'])"):
         picture.replace_with(str(picture["alt"]))
