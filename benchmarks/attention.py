@@ -2,8 +2,7 @@
 
 from time import process_time
 
-from benchmarks.plain_attention import PlainGammaProgress
-from infantlib.attention.baselines import dqn
+from benchmarks.plain import plain
 from infantlib.attention.environment import RoomEnv
 from infantlib.attention.studies import Population
 
@@ -12,24 +11,23 @@ SHORT_LIFE = 8000  # steps
 PEER_ROOMS = ("reaching stochastic", "mimicry deterministic")
 
 
-def _peer_seconds(study: Population, behaviour: str, steps: int) -> float:
-    start = process_time()
-    env = RoomEnv(behaviour, steps)
-    dqn(PlainGammaProgress(env), study.observer("gamma-progress", env.room).replace(steps=steps), SEED).learn(steps)
+def _peer_seconds(behaviour: str, steps: int) -> float:
+    chapter, start = plain("social-attention/attention"), process_time()
+    chapter.plain_controller(chapter.PlainGammaProgress(RoomEnv(behaviour, steps)), SEED).learn(steps)
     return process_time() - start
 
 
 def attention() -> list[dict]:
     study = Population(scale="standard", seed=SEED, signals=("gamma-progress",))
     study.replace(seeds=1, steps=800).run()  # loads the compiled kernels, once a process
-    _peer_seconds(study, PEER_ROOMS[0], 800)
+    _peer_seconds(PEER_ROOMS[0], 800)
     rows = []
     for size in (study.replace(seeds=1, steps=SHORT_LIFE), study):
-        before = _peer_seconds(study, PEER_ROOMS[0], size.steps)
+        before = _peer_seconds(PEER_ROOMS[0], size.steps)
         start = process_time()
         runs = size.run().sizes["agent"]
         seconds = process_time() - start
-        after = _peer_seconds(study, PEER_ROOMS[1], size.steps)
+        after = _peer_seconds(PEER_ROOMS[1], size.steps)
         rows.append(
             {
                 "job": "attention",

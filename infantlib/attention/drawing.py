@@ -98,7 +98,7 @@ def animate(scenes: Sequence[Scene], start: int, frames: int, *, named: bool = T
         raise SettingError("There is nothing to draw. Allowed: at least one life, and at least one frame.")
     if not 0 <= start < (life := min(len(scene.headings) for scene in scenes)):
         raise SettingError(f"start = {start}. Allowed: 0 to {life - 1}.")
-    steps, columns = range(start, min(start + frames, life)), min(len(scenes), 3 if len(scenes) % 4 else 2)
+    steps, columns = range(start, min(start + frames, life)), 2 if len(scenes) == 4 else min(len(scenes), 3)
     rows, side = math.ceil(len(scenes) / columns), min(style.WIDTH / columns, 2.7)
     size = (max(side * columns, 4), 1.1 * side * rows + 0.5)
     figure, axes = style.subplots(rows, columns, figsize=size, squeeze=False)

@@ -9,9 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch import nn
 
-from benchmarks.plain_attention import PlainGammaProgress
+from benchmarks.plain import plain as plain_models
+from infantbook.attention.plain_weights import copy_weights
 from infantlib._batched.recurrent import Recurrent
 from infantlib._batched.streams import Streams
+from infantlib.attention.baselines import dqn
 from infantlib.attention.behaviours import ANIMATE, Chasing
 from infantlib.attention.controller import Controller, ControllerSettings
 from infantlib.attention.environment import RoomEnv
@@ -22,19 +24,7 @@ from infantlib.attention.signals import RND, Adversarial, DeltaProgress, Disagre
 from infantlib.attention.world import COMPASS, Heads, Stage
 from infantlib.running.chunks import Chunk
 
-
-@torch.no_grad()
-def load(plain, network, weights):
-    for group, (lstm, head, output, bias) in zip(
-        plain.groups, zip(*network.matrices(weights), strict=True), strict=True
-    ):
-        group.lstm.bias_ih_l0[:], group.lstm.weight_ih_l0[:], group.lstm.weight_hh_l0[:] = (
-            lstm[0],
-            lstm[1:22].T,
-            lstm[22:].T,
-        )
-        group.head[0].bias[:], group.head[0].weight[:] = head[0], head[1:].T
-        group.head[2].bias[:], group.head[2].weight[:] = bias[0], output
+CHAPTER = "social-attention/attention"
 
 
 def plain_mlp(network, weights, agent):
@@ -95,13 +85,13 @@ def test_batched_gamma_progress_equals_the_plain_version(name):
     steps, rooms, identities = 520, [Room.mixture(Chasing()), Room.mixture(ANIMATE[name])], ("other", "me")
     chunk = Chunk(tuple(Observer(room=room, steps=steps) for room in rooms), identities, seed=5)
     mind, stage, heads = Mind(chunk), Stage(rooms, steps, 5, identities), Heads(rooms, steps, 5, identities)
-    plain = PlainGammaProgress(RoomEnv(rooms[1], steps, identity="me"))
+    torch.manual_seed(0)
+    plain = plain_models(CHAPTER).PlainGammaProgress(RoomEnv(rooms[1], steps, identity="me"))
     plain.reset(seed=5)
-    for model in (plain.new, plain.old):
-        load(model, mind.model.network, mind.model.weights[4:])
+    copy_weights(plain, mind, observer=1)
     draws = Streams(5, ["me"], "world model")
     draws.uniform(4, mind.model.network.size)
-    plain.draw_ends = lambda: torch.from_numpy(draws.integers(9, plain.now, 48)[0])
+    plain.recall = lambda: torch.from_numpy(draws.integers(9, plain.age, 48)[0])
     for step, action in enumerate(np.random.default_rng(0).choice([0, 0, 0, 1, 3, 5], steps), start=1):
         reward = plain.step(action)[1]
         heads.turn(np.array([2, action]))
@@ -113,6 +103,15 @@ def test_batched_gamma_progress_equals_the_plain_version(name):
     assert np.abs(plain.rewards).max() > 1e-2
     np.testing.assert_allclose(mind.raw_rewards[0, 1], plain.rewards, atol=1e-4)
     assert mind.rewards(mind.experience.latest(1))[1, 0] == pytest.approx(reward, abs=0.02)
+
+
+def test_the_chapters_controller_has_the_librarys_settings():
+    chapter, observer, learners = plain_models(CHAPTER), Observer(steps=480), []
+    for make in (chapter.plain_controller, lambda env, seed: dqn(env, observer, seed)):
+        torch.manual_seed(0)
+        learners.append(make(chapter.PlainGammaProgress(RoomEnv(steps=480)), 1).learn(480))
+    torch.testing.assert_close(*(each.policy.state_dict() for each in learners))
+    assert len({(each.buffer_size, each.exploration_rate) for each in learners}) == 1
 
 
 def test_the_batched_controller_equals_a_plain_dqn():
