@@ -7,8 +7,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
-from infantbook.attention.figures import gaze, learning
-from infantlib.attention import diagnosis, measures
+from infantlib.attention import diagnosis, measures, plots
 
 GUIDE = Path(__file__).parents[2] / "book/guide/extending.md"
 ARMS, PLAIN = ["plain", "cued"], {"arm": "plain"}
@@ -19,6 +18,8 @@ def runs():
     """The guide's cohorts, whose one label is ``arm``."""
     examples, made = re.findall(r"```python\n(.*?)```", GUIDE.read_text(encoding="utf-8"), re.DOTALL), {}
     exec(next(example for example in examples if '"arm"' in example), made)
+    made["figure"].canvas.draw()
+    plt.gcf().canvas.draw()  # the replay's first frame
     yield made["runs"]
     plt.close("all")
 
@@ -45,27 +46,33 @@ def test_diagnosis(table):
     assert diagnosis.diagnose(table, 800, "signal", target="signal")["correct"].all()
 
 
-def test_every_plot_shows_both_arms(runs, table):
-    charts = [plot(table) for plot in (gaze.shares_by_signal, gaze.total_attention, gaze.attention_and_skill)]
-    charts += [gaze.differential(runs), learning.curves(table), learning.end_performance(table, over=PLAIN)]
-    assert [chart.data["arm"].unique().tolist() for chart in charts] == [ARMS] * len(charts)
-    assert charts[-1].figure.get_supxlabel() == "End performance over plain's"
-    assert learning.samples_table(table, over=PLAIN).columns.tolist() == ARMS
-    assert learning.performance_table(table, over=PLAIN).index.tolist() == [("animate", "cued")]
-    assert learning.predictions(runs, 6).data["arm"].unique().tolist() == ["plain"]
+def legend(figure):
+    return [text.get_text() for text in figure.legends[0].texts]
 
 
-@pytest.mark.parametrize("plot", [gaze.over_life, gaze.beside_people, learning.against_naive])
-def test_a_plot_of_one_arm_ignores_the_other(table, plot):
-    assert plot(table, "cued").data.equals(plot(table.query("arm == 'cued'"), "cued").data)
-    with pytest.raises(ValueError, match=r"Unknown arm 'cue'. Did you mean 'cued'"):
-        plot(table, "cue")
+def test_the_shares_drawn_are_counts_of_steps(runs):
+    (axes,) = plots.shares(runs).axes
+    assert [label.get_text() for label in axes.get_yticklabels()] == ARMS
+    for quadrant, dots in enumerate(axes.containers):
+        counted = (runs["gaze"] == quadrant).values.reshape(len(ARMS), -1).mean(1)
+        assert list(dots[0].get_xdata()) == pytest.approx(counted)
 
 
-def test_no_label_is_pooled_unasked(table):
-    two = table.assign(site=np.where(table["replicate"], "north", None))
-    assert gaze.total_attention(two).data["group"].tolist() == ["plain", "plain, north", "cued", "cued, north"]
-    assert gaze.total_attention(two, by="arm").data["arm"].tolist() == ARMS
-    assert gaze.total_attention(table.drop(columns="arm")).data["group"].tolist() == ["runs"]
+def test_the_curves_drawn_are_each_arms_own(runs):
+    gaze, losses = runs["gaze"].values.reshape(2, 2, 2, 400), runs["animate_loss"].values.reshape(2, 2, 2)
+    expected = {
+        plots.differential(runs, window=400): (1.0 * (gaze == 3) - np.isin(gaze, [0, 1, 2])).mean((1, 3)),
+        plots.learning_curves(runs): np.sqrt(losses.prod(1)),
+    }
+    for figure, values in expected.items():
+        assert legend(figure) == ARMS
+        np.testing.assert_allclose([line.get_ydata() for line in figure.axes[0].lines], values, rtol=1e-5)
+
+
+def test_no_label_is_pooled_unasked(runs):
+    two = runs.assign_coords(site=("agent", np.where(runs["replicate"], "north", None)))
+    assert legend(plots.differential(two)) == ["plain", "plain, north", "cued", "cued, north"]
+    assert legend(plots.differential(two, by="arm")) == ARMS
+    assert legend(plots.learning_curves(runs.drop_vars("arm"))) == ["runs"]
     with pytest.raises(ValueError, match=r"Unknown label 'signal'.*arm"):
-        gaze.total_attention(table, by="signal")
+        plots.shares(runs, by="signal")

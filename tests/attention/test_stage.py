@@ -77,9 +77,11 @@ def test_the_environment_is_a_population_of_one():
 def test_rendering_follows_the_gaze():
     env = gym.make("infantlib/Room-v0", steps=10, render_mode="rgb_array")
     env.reset(seed=0)
-    before = env.render()
-    env.step(7)
-    assert (before != env.render()).any(-1).mean() > 0.1
+    for _ in range(6):
+        gaze = env.step(5)[-1]["gaze"]
+        red, _, blue = env.render().astype(int).transpose(2, 0, 1)
+        lit = (red - blue > 30).reshape(2, 160, 2, 160).mean((1, 3))[[0, 0, 1, 1], [1, 0, 0, 1]]  # anticlockwise
+        assert (lit > 0.3).tolist() == [quadrant == gaze for quadrant in range(4)]
 
 
 def test_the_wrappers_give_a_reward_and_three_headings():

@@ -1,1 +1,0 @@
-"""The social-attention figures. Each function returns a :class:`~infantlib.style.Chart`."""
