@@ -34,7 +34,7 @@ class Watchers(Lives):
     """One γ-Progress observer for each behaviour, to show what a trained model predicts."""
 
     name = "watchers"
-    sizes: ClassVar[Sizes] = {"quick": {"steps": 800}, "published": PUBLISHED | {"seeds": 1}}
+    sizes: ClassVar[Sizes] = {"published": PUBLISHED | {"seeds": 1}}
 
     signals: tuple[str | Signal, ...] = setting(("gamma-progress",), "Curiosity signals.", "paper", min_length=1)
     seeds: int = setting(1, "Runs for each signal and behaviour.", ge=1, le=1000)
