@@ -1,20 +1,31 @@
 """The two pacifier learners, each beside a peer that runs one infant at a time."""
 
 from collections.abc import Callable
+from functools import partial
 from time import process_time
 from typing import Any
 
 import gymnasium
+import numpy as np
 import torch
 
-from benchmarks.plain_pacifier import plain_session
+from benchmarks.plain import plain
 from infantbook.pacifier.sweeps import SelfSupervisedGrid
+from infantlib._batched.streams import generator
 from infantlib.pacifier.baselines import make_sac
 from infantlib.pacifier.experiment import Experiment
+from infantlib.pacifier.infant import Infant
 from infantlib.pacifier.sac import SAC
 from infantlib.pacifier.studies import Reinforcement, SelfSupervised
 
 SEED = 100
+
+
+def plain_session(infant: Infant, seed: int, identity: str) -> np.ndarray:
+    """The chapters' self-supervised infant, with their mouth: the command, pressure and sound at each step."""
+    mouth = plain("self-exploration/mouth").PlainMouth(infant.reading.gain == "text")
+    session = plain("self-exploration/self-supervised").plain_session
+    return np.array(session(infant, mouth.step, partial(generator, seed, identity)))
 
 
 def _seconds(work: Callable[[], object]) -> float:

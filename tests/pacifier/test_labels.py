@@ -63,7 +63,7 @@ def test_a_file_without_the_label_gives_the_answer_that_its_study_gave():
 
 
 def test_such_files_from_two_learners_are_not_measured_as_one():
-    later = Reinforcement(**SMALL, passes=1).run().drop_vars("measured")
+    later = Reinforcement(**SMALL, passes=1).run().drop_vars(["measured", "identity"])
     joined = xr.concat([infantlib.load(EARLY_FILE), later], "agent")
     with pytest.raises(SettingError, match="join several studies"):
         measure(joined)

@@ -1,20 +1,24 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
 from stable_baselines3.common.type_aliases import ReplayBufferSamples
 from torch import nn
 
+from benchmarks.plain import plain
 from infantlib._batched import backprop
 from infantlib._batched.replay import Replay
-from infantlib._batched.streams import Streams
+from infantlib._batched.streams import Streams, generator
 from infantlib.pacifier import sac
-from infantlib.pacifier.baselines import make_sac
+from infantlib.pacifier.baselines import PredictionReward, make_sac
 from infantlib.pacifier.environment import PacifierEnv
-from infantlib.pacifier.infant import AGES, EMBODIED, Factors, Infant
+from infantlib.pacifier.infant import AGES, EMBODIED, RELEASED, Factors, Infant
 from infantlib.pacifier.life import last_pass
 from infantlib.pacifier.protocol import Protocol
-from infantlib.pacifier.sac import SAC, ForwardModel, Policy, SoftActorCritic
+from infantlib.pacifier.sac import SAC, Policy, SoftActorCritic
 from infantlib.running.chunks import Chunk
+from infantlib.running.stable_baselines import unlogged
 
 TWO_MONTHS = Infant(factors=AGES["2mo"], reading=EMBODIED, learner=SAC())
 
@@ -62,20 +66,27 @@ def test_updates_equal_stable_baselines(monkeypatch, log_spread):
     assert ours.log_temperature[1].item() != 0
 
 
-def test_the_forward_model_and_its_reward_equal_plain_pytorch():
-    infant = Infant(factors=Factors(memory=2, prediction=3))
-    experience = ForwardModel(Chunk((infant, infant), ("a", "b")), SAC(replay=1))
-    plain = nn.Sequential(nn.Linear(3, 32), nn.ReLU(), nn.Linear(32, 1))
-    experience._model.weights[1] = flat(linear_layers(plain))
-    optimiser = torch.optim.Adam(plain.parameters(), SAC().rate)
-    for steps in torch.rand(10, 2, 1, 7, generator=torch.Generator().manual_seed(100)):
-        error = ((plain(steps[1, :, :3]) - steps[1, :, 4:5]) ** 2).mean()
-        expected = (steps[1, 0, 3] - 3 * error).item()
-        assert experience.add(steps.clone())[1].item() == pytest.approx(expected, abs=1e-5)
-        np.testing.assert_allclose(experience.rehearse()[2][1], expected, atol=1e-5)
-        optimiser.zero_grad()
-        error.backward()
-        optimiser.step()
+@pytest.mark.parametrize("reading", [EMBODIED, EMBODIED.replace(fatigue_on="pressure"), RELEASED])
+def test_the_forward_model_and_the_reward_equal_the_chapters_plain_ones(reading):
+    settings = SAC(replay=20, warm_up=5, batch=8, update_every=2, rate=0.01)
+    factors = Factors(memory=2, prediction=3, novelty=0.5, fatigue=2)
+    infant = Infant(factors=factors, reading=reading, protocol=Protocol.of(steps=15), learner=settings)
+    expected = plain("self-exploration/reinforcement").PlainReward(infant, partial(generator, 100, "a"))
+    ours = PredictionReward(PacifierEnv(infant=infant), settings, seed=100, identity="a")
+    actions = np.random.default_rng(100).uniform(-1, 1, (90, 1)).astype(np.float32)
+    rewards = []
+    for environment in (ours, expected):
+        environment.reset(seed=101)
+        rewards.append([environment.step(action)[1] for action in actions])
+    assert any(step["sound"] for step in expected.record)
+    np.testing.assert_allclose(*rewards, rtol=0, atol=1e-5)
+
+
+def test_the_chapters_learner_has_the_librarys_settings():
+    settings = SAC(units=4, batch=8, update_every=2, warm_up=6, rate=0.01, smoothing=0.1, discount=0.5, replay=10)
+    makers = (make_sac, plain("self-exploration/reinforcement").plain_learner)
+    trained = [unlogged(make(PacifierEnv(), settings, 100)).learn(20).policy.state_dict() for make in makers]
+    torch.testing.assert_close(*trained, rtol=0, atol=0)
 
 
 def test_each_learner_solves_its_own_toy_task():

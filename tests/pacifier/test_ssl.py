@@ -9,7 +9,7 @@ import pytest
 from scipy.stats import ks_2samp, mannwhitneyu
 
 import infantlib
-from benchmarks.plain_pacifier import plain_session
+from benchmarks.pacifier import plain_session
 from infantlib.pacifier.infant import AGES, RELEASED, TEXT, Factors, Infant
 from infantlib.pacifier.life import SIGNALS, last_pass
 from infantlib.pacifier.protocol import ORDERS, Protocol
@@ -90,5 +90,5 @@ def test_every_reading_in_one_batch_matches_the_plain_loop():
     runs = last_pass(Chunk(tuple(infants), tuple("abcdef"), seed=100))
     assert (runs["sound"] > 0).any("step").all()
     for i, infant in enumerate(infants):
-        expected = plain_session(infant, 100, "abcdef"[i], infant.learner.rate)
+        expected = plain_session(infant, 100, "abcdef"[i])
         np.testing.assert_allclose(runs[list(SIGNALS)].isel(agent=i).to_array().T, expected, rtol=0, atol=1e-4)

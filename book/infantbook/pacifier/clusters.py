@@ -13,9 +13,10 @@ CLEAR_SILHOUETTE = 0.5
 """The usual bound for clusters that are more than an artefact of asking for them."""
 ATYPICAL_SHARE = 0.05
 CLUSTER_RULE = (
-    f"Ward's method cuts the infants' activity curves into 2 to {MOST_CLUSTERS} clusters, and the cut with the highest "
-    f"mean silhouette is kept. If that is below {CLEAR_SILHOUETTE}, there is one cluster. An infant alone in a "
-    f"cluster, or in one with under {ATYPICAL_SHARE:.0%} of the infants, is an atypical run."
+    f"Infants with alike activity curves are merged into 2 to {MOST_CLUSTERS} clusters (Ward's method). We keep the "
+    "number with the best silhouette, a score of up to 1 for how well the clusters stand apart. If that is below "
+    f"{CLEAR_SILHOUETTE}, there is one cluster. An infant alone in a cluster, or in one with under "
+    f"{ATYPICAL_SHARE:.0%} of the infants, is an atypical run."
 )
 
 

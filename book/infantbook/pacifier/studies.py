@@ -86,7 +86,6 @@ class Clusters(TwoAges):
     """
 
     name = "clusters"
-    sizes = {"quick": {"replications": 8}}  # noqa: RUF012
     replications: int = setting(20, "Times that the paper's group of two-month-olds is drawn.", ge=1, le=1000)
     infants: int = setting(20, "Two-month-olds in each draw.", "paper", ge=1)
     novelty: tuple[float, ...] = setting(
