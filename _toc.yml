@@ -33,6 +33,7 @@ parts:
       - file: book/guide/reproducibility
       - file: book/guide/recordings
       - file: book/guide/extending
+      - file: book/guide/analysing
       - file: book/guide/saving
       - file: book/guide/clusters
       - file: book/guide/speed

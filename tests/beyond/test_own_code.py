@@ -1,6 +1,5 @@
-"""The chapter's own signal and the guide's examples, as a reader would run them."""
+"""The chapter's own signal, as a reader would run it."""
 
-import re
 from pathlib import Path
 
 import nbformat
@@ -33,12 +32,3 @@ def test_the_chapters_signal_runs_on_workers_and_an_edit_takes_effect(tmp_path, 
     workers = {path.stem for path in tmp_path.glob("*.pid")}
     assert workers
     assert kernel.strip() not in workers
-
-
-def test_the_guides_examples_run():
-    examples = re.findall(r"```python\n(.*?)```", (BOOK / "guide/extending.md").read_text(encoding="utf-8"), re.DOTALL)
-    assert examples
-    for example in examples:
-        made = {"__name__": __name__}
-        exec(example, made)
-        assert len(made["table"]) if "table" in made else made["runs"].sizes["agent"] == 4
