@@ -1,6 +1,8 @@
 """Parameters that belong to a chapter, and to no study."""
 
-from pydantic import field_validator
+from typing import Annotated
+
+from pydantic import Field, field_validator
 
 from infantlib.pacifier.bootstrap import MOST_RESAMPLES, RESAMPLES, check_resamples
 from infantlib.settings import setting
@@ -31,4 +33,23 @@ class Resampling(Options):
         return resamples
 
 
-OPTIONS: tuple[type[Options], ...] = (Resampling,)
+class Planning(Options):
+    """The power of a pacifier study, for each spread between infants and each length of phase."""
+
+    name = "planning"
+    sizes = {"quick": {"phase_seconds": (30.0, 90.0), "pool": 20}}  # noqa: RUF012
+    spreads: tuple[Annotated[float, Field(ge=0, le=100)], ...] = setting(
+        (0.0, 1.0, 2.0), "SDs between real infants, as multiples of the mean effect.", min_length=1
+    )
+    phase_seconds: tuple[Annotated[float, Field(ge=1, le=3600)], ...] = setting(
+        (30.0, 60.0, 90.0), "Lengths of a phase, in seconds.", min_length=1
+    )
+    pool: int = setting(200, "Simulated infants that the planned studies are drawn from.", ge=4, le=100_000)
+
+    @field_validator("spreads", "phase_seconds")
+    @classmethod
+    def _each_once(cls, values: tuple[float, ...]) -> tuple[float, ...]:
+        return tuple(sorted(set(values)))
+
+
+OPTIONS: tuple[type[Options], ...] = (Resampling, Planning)

@@ -1,4 +1,4 @@
-"""Both learners in one infant, which the paper proposes as future work. Nothing in it is tuned."""
+"""Both learners in one infant, which the paper proposes. Nothing in it is tuned."""
 
 from dataclasses import replace
 
@@ -12,9 +12,9 @@ from infantlib.settings import setting
 
 
 class Blend(Learner):
-    """The command is a weighted mean of what a self-supervised and a reinforcement learner each intend."""
+    """The command is a weighted mean of what the two learners intend."""
 
-    share: float = setting(0.5, "The self-supervised learner's share of the command.", ge=0, le=1)
+    share: float = setting(0.5, "The self-supervised half's weight.", ge=0, le=1)
     ssl: SSL = setting(SSL(), "The self-supervised half.")
     sac: SAC = setting(SAC(), "The reinforcement half.")
 
@@ -23,18 +23,18 @@ class Blend(Learner):
 
 
 class BlendedMinds:
-    """Each half learns from every step in its own way, and meets the other as part of the body."""
+    """Each half learns in its own way, and meets the other as part of the body."""
 
     def __init__(self, chunk: Chunk[Infant], settings: Blend) -> None:
-        self._share = settings.share
-        self._fast, self._slow = (
-            half.start(replace(chunk, settings=tuple(infant.replace(learner=half) for infant in chunk.settings)))
-            for half in (settings.ssl, settings.sac)
-        )
+        self._share, self._halves = settings.share, []
+        for half in (settings.ssl, settings.sac):
+            infants = tuple(infant.replace(learner=half) for infant in chunk.settings)
+            self._halves.append(half.start(replace(chunk, settings=infants)))
 
     def act(self, memory: np.ndarray) -> np.ndarray:
-        return self._share * self._fast.act(memory) + (1 - self._share) * self._slow.act(memory)
+        ssl, sac = (half.act(memory) for half in self._halves)
+        return self._share * ssl + (1 - self._share) * sac
 
     def learn(self, outcome: Outcome) -> None:
-        self._fast.learn(outcome)
-        self._slow.learn(outcome)
+        for half in self._halves:
+            half.learn(outcome)
