@@ -4,8 +4,8 @@ import pytest
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
-from infantbook.beyond import long_search, plateau, prediction, search_report
-from infantbook.beyond.learners import population
+from infantbook.beyond import long_search, plateau, prediction
+from infantbook.beyond.individuals import drawn_family
 from infantbook.beyond.rooms import Display
 from infantbook.beyond.search import search, winners
 from infantbook.beyond.studies import StimulusSearch
@@ -24,16 +24,16 @@ def outcome_of(loss):
 def lives(paper_from, found_from, n=60):
     """Accuracy steps from a third to 90% at the given ages."""
     rows = [
-        ("life", room, age, learner, float(learner < (0.9 if age >= start else 1 / 3) * n))
-        for room, start in (("paper", paper_from), ("long guided", found_from))
+        (room, age, learner, float(learner < (0.9 if age >= start else 1 / 3) * n))
+        for room, start in (("paper", paper_from), ("long search", found_from))
         for age in range(400, 12_001, 400)
         for learner in range(n)
     ]
-    return pd.DataFrame(rows, columns=["test", "room", "age", "replicate", "correct"])
+    return pd.DataFrame(rows, columns=["room", "age", "replicate", "correct"])
 
 
 def test_traits_vary_continuously_and_do_not_depend_on_the_populations_size():
-    many, few = (population(3, "x", size, list(ANIMATE.values())) for size in (50, 5))
+    many, few = (drawn_family(3, "x", size, list(ANIMATE.values())) for size in (50, 5))
     assert many[:5] == few
     traits = pd.DataFrame([dict(each.traits) for each in many])
     assert (traits.nunique() == 50).all()
@@ -44,7 +44,7 @@ def test_traits_vary_continuously_and_do_not_depend_on_the_populations_size():
 def test_no_search_meets_a_learner_that_scores_it_even_at_the_long_searchs_seed():
     study = StimulusSearch(**long_search.SETTINGS)
     for key in (lambda each: (each.family, each.number), lambda each: each.traits):
-        assert not set(map(key, study.searched())) & set(map(key, study.population()))
+        assert not set(map(key, study.searched())) & set(map(key, study.individuals()))
 
 
 def test_the_search_simulates_only_its_own_learners(monkeypatch):
@@ -70,7 +70,7 @@ def test_guidance_beats_chance_on_an_easy_problem_with_the_same_budget():
 
 
 def test_a_display_gives_way_to_the_ordinary_room():
-    (learner,) = population(0, "x", 1, [ANIMATE["chasing stochastic"]])
+    (learner,) = drawn_family(0, "x", 1, [ANIMATE["chasing stochastic"]])
     room = Display(behaviours=[Noise(), Static(), Static(), Noise()]).until(800, learner.room)
     assert room.final() == learner.room
     assert [start for start, _ in room.schedule(3)] == [0, 800]
@@ -95,26 +95,20 @@ def test_accuracy_is_high_for_telling_gaze_and_at_chance_for_other_gaze():
     assert prediction.correct(others, outcome).mean() == pytest.approx(1 / 3, abs=0.09)
 
 
-@pytest.mark.parametrize(
-    ("found_from", "ratio", "words"),
-    [(2400, 0.5, "is met"), (2800, 2800 / 4800, "is missed"), (99_999, np.inf, "never gets there")],
-)
-def test_the_target_is_reported_whichever_way_it_falls(found_from, ratio, words):
+@pytest.mark.parametrize(("found_from", "ratio"), [(2400, 0.5), (2800, 2800 / 4800), (99_999, np.inf)])
+def test_the_age_of_reaching_the_plateau(found_from, ratio):
     table = lives(4800, found_from)
     assert plateau.plateau(table).value == pytest.approx(0.9)
     assert plateau.age_reached(table, "paper").value == 4800
-    assert plateau.age_ratio(table, "long guided").value == ratio
-    assert words in search_report.headline(table)
+    assert plateau.age_ratio(table, "long search").value == ratio
 
 
-def test_no_verdict_without_a_plateau_or_enough_learners():
-    assert "cannot be judged" in search_report.headline(lives(99_999, 400))
-    assert "cannot be judged" in search_report.headline(lives(4800, 400, n=6))
-
-
-def test_a_planted_feature_is_found():
-    differences = search_report.features(search(noise_agents, 30, seed=101))
-    assert "Has noise" in search_report.clear(differences)
+@pytest.mark.parametrize("n", [3, 4, 11, 60])
+@pytest.mark.parametrize("paper_from", [400, 8000, 99_999])
+def test_the_plateaus_interval_is_a_share(paper_from, n):
+    top = plateau.plateau(lives(paper_from, 400, n))
+    assert 0 <= top.low <= top.value <= top.high <= 1
+    assert top.n == n
 
 
 @pytest.mark.parametrize(

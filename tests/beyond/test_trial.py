@@ -4,7 +4,7 @@ import pytest
 import xarray as xr
 from scipy import stats
 
-from infantbook.beyond import trial, trial_report
+from infantbook.beyond import trial
 from infantbook.beyond.studies import Intervention
 from infantlib.settings import SettingError
 
@@ -17,19 +17,15 @@ def losses_with(cue, gap=1.0, n=34):
     return pd.DataFrame({arm: np.exp(own - gain + random.normal(0, 0.1, n)) for arm, gain in gains.items()})
 
 
-def as_timeline(losses):
-    table = losses.rename_axis("replicate").reset_index().melt("replicate", var_name="arm", value_name="animate_loss")
-    rest = dict.fromkeys(["static", "periodic", "noise", "animate", "mean_loss", "mean_reward", "noise_agents"], 0.2)
-    return table.assign(agent=table.index, flagged=True, age=400, explore_steps=0, **rest)
-
-
 @pytest.fixture(scope="module")
 def study():
     return Intervention(scale="quick", seed=100, learners=4, unflagged=1, starts=800)
 
 
 def test_twins_share_a_history_until_help_starts_and_then_part(study):
-    untreated, twins, roll = study.ordinary(), study.run(), study.roll()
+    runs, roll = study.run(), study.roll()
+    untreated, twins = (runs.isel(agent=(runs["arm"] == trial.CONTROL) == control) for control in (True, False))
+    assert np.array_equal(untreated["heading"], study.ordinary()["heading"])
     assert roll["flagged"].sum() == 2
     assert twins.sizes["agent"] == 2 * 4 + 3
     for arm in trial.TREATED:
@@ -42,10 +38,10 @@ def test_twins_share_a_history_until_help_starts_and_then_part(study):
     assert during.sel(arm="cue") > 0.4 > during.sel(arm="sham")
 
 
-def test_the_table_pairs_each_twin_with_its_own_control(study):
-    gains = trial_report.gains(study.measures())
-    assert (gains.query("age <= start")["gain"] == 0).all()
-    assert (gains.query("age == age.max()")["final_gain"] != 0).sum() == 3 * 3
+def test_twins_carry_their_learners_flag_and_start(study):
+    columns = ["replicate", "flagged", "start"]
+    carried = study.measures()[columns].drop_duplicates()
+    assert carried.values.tolist() == study.roll()[columns].values.tolist()
 
 
 def test_flags_come_from_early_gaze_alone():
@@ -77,24 +73,8 @@ def test_the_analysis_is_a_paired_t_test_on_log_losses():
     assert closed.low < 0.4 < closed.high
 
 
-def test_shuffled_labels_give_an_effect_one_time_in_twenty():
-    for rate in trial.false_alarms(losses_with(cue=0.8)).values():
-        assert rate.value == pytest.approx(0.05, abs=0.015)
-
-
-@pytest.mark.parametrize(
-    ("design", "words"),
-    [
-        ({"cue": 0.8}, "is met."),
-        ({"cue": 0.2}, "is missed."),
-        ({"cue": 0.5}, "allows either answer"),
-        ({"cue": 0.8, "gap": -0.1}, "cannot be judged"),
-        ({"cue": 0.8, "n": 5}, "cannot be judged"),
-        ({"cue": -0.5}, "animate agent lowered it"),
-    ],
-)
-def test_the_target_is_reported_whichever_way_it_falls(design, words):
-    assert words in trial_report.headline(as_timeline(losses_with(**design)))
+def test_there_is_no_gap_to_close_unless_gamma_progress_is_ahead():
+    assert np.isnan(trial.gap_closed(losses_with(cue=0.8, gap=-0.1), "cue").value)
 
 
 @pytest.mark.parametrize(

@@ -3,18 +3,16 @@
 import json
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from infantbook.beyond import probe
 from infantbook.beyond.rooms import Display
+from infantbook.beyond.varied import RoomSearch
 from infantlib.running.files import replacing
 from infantlib.running.fingerprint import versions
 from infantlib.settings import SettingError
-
-if TYPE_CHECKING:
-    from infantbook.beyond.studies import StimulusSearch
 
 RECORD = Path(__file__).with_name("long-search.json")
 COMMAND = "python -m infantbook.beyond.long_search"
@@ -29,7 +27,7 @@ def provenance(path: Path = RECORD) -> dict[str, Any]:
 def trials(path: Path = RECORD) -> pd.DataFrame:
     """The stored search, as :func:`infantbook.beyond.search.search` returned it. It is refused if out of date."""
     record = json.loads(path.read_bytes())
-    study = _study(record["settings"])
+    study = RoomSearch(**SETTINGS | record["settings"])
     if difference := probe.difference(record["fingerprint"], probe.fingerprint(study.searched(), study.seed)):
         raise SettingError(f"The stored long search was made with other models: {difference}. Remake it: {COMMAND}")
     table = pd.DataFrame(record["trials"])
@@ -38,10 +36,10 @@ def trials(path: Path = RECORD) -> pd.DataFrame:
 
 def remake(path: Path = RECORD, **changes: Any) -> None:
     """Run the search, and write its record."""
-    study = _study(changes)
+    study = RoomSearch(**SETTINGS | changes)
     table = study.search()
     table = table.assign(display=table["display"].map(Display.records), score=table["score"].round(4))
-    names = ("seed", "trials", "search_learners", "early_steps", "shown_steps", "steps", "behaviours")
+    names = ("seed", "trials", "search_learners", "early_steps", "steps", "behaviours")
     record = {
         "command": COMMAND,
         "settings": {name: getattr(study, name) for name in names},
@@ -52,12 +50,6 @@ def remake(path: Path = RECORD, **changes: Any) -> None:
     rows = ",\n".join(f"  {json.dumps(row)}" for row in table.to_dict("records"))  # a line for each trial
     with replacing(path) as scratch:
         scratch.write_text(f'{{\n{head} "trials": [\n{rows}\n]}}\n', encoding="utf-8")
-
-
-def _study(changes: dict[str, Any]) -> "StimulusSearch":
-    from infantbook.beyond.studies import StimulusSearch  # which reads the record
-
-    return StimulusSearch(**SETTINGS | changes)
 
 
 if __name__ == "__main__":

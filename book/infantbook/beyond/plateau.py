@@ -1,4 +1,7 @@
-"""The search's target: the accuracy of the paper's room at its plateau, reached in half the age."""
+"""The search's target: the accuracy of the paper's room at its plateau, reached in half the age.
+
+A ``table`` has a row for each ``room``, ``age`` and learner (``replicate``), which says if its class was ``correct``.
+"""
 
 import numpy as np
 import pandas as pd
@@ -14,15 +17,16 @@ TARGET = 0.5  # of the age at which the paper's room gets there
 RESAMPLES = 2000
 
 
-def hits(table: pd.DataFrame, room: str) -> pd.DataFrame:
-    """A row for each learner and a column for each age: whether its class was predicted in its whole life."""
-    own = table[(table["test"] == "life") & (table["room"] == room)]
+def _hits(table: pd.DataFrame, room: str) -> pd.DataFrame:
+    """A row for each learner and a column for each age: whether its class was predicted."""
+    own = table[table["room"] == room]
     return own.pivot(index="replicate", columns="age", values="correct")
 
 
 def plateau(table: pd.DataFrame) -> Estimate:
     """The accuracy of the paper's room over the later half of life."""
-    return statistics.mean(_later_half(hits(table, PAPER).to_numpy()).mean(-1))
+    late = _later_half(_hits(table, PAPER).to_numpy())
+    return statistics.proportion(late.ravel(), units=np.indices(late.shape)[0].ravel())
 
 
 def level(plateau: float | np.ndarray) -> float | np.ndarray:
@@ -47,7 +51,7 @@ def _later_half(curves: np.ndarray) -> np.ndarray:
 
 def _ages(table: pd.DataFrame, room: str, seed: int) -> np.ndarray:
     """The age reached by the learners as they are, then by each bootstrap resample of them."""
-    own, papers = hits(table, room), hits(table, PAPER).to_numpy()
+    own, papers = _hits(table, room), _hits(table, PAPER).to_numpy()
     n = len(own)
     counts = np.vstack([np.ones(n), np.random.default_rng(seed).multinomial(n, np.full(n, 1 / n), RESAMPLES)])
     there = counts @ own.to_numpy() / n >= level(_later_half(counts @ papers / n).mean(1, keepdims=True)) - 1e-9

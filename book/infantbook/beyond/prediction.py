@@ -6,14 +6,12 @@ import xarray as xr
 from scipy.stats import zscore
 from sklearn.linear_model import RidgeCV
 
-from infantbook.beyond.learners import Traits
 from infantlib.attention import looks
 from infantlib.attention.diagnosis import FOLDS, held_out, performance_classes
 from infantlib.attention.measures import summary, timeline
 from infantlib.attention.room import QUADRANTS
 
 PAPER = "paper"
-SHARES = [f"quadrant {quadrant}" for quadrant in range(QUADRANTS)]
 RIDGE_PENALTY = 10.0  # on standardised features [ours]
 
 
@@ -50,16 +48,3 @@ def correct(shares: np.ndarray, outcome: pd.DataFrame) -> np.ndarray:
     folds = outcome.groupby("behaviour").cumcount().to_numpy() % FOLDS
     classes = performance_classes(outcome["animate_loss"].to_numpy(), behaviours)
     return held_out([features], classes, folds, folds)["correct"].to_numpy()
-
-
-def scores(runs: xr.Dataset, outcome: pd.DataFrame, age: int) -> pd.DataFrame:
-    """A row for each learner: its traits and outcome, its gaze ``SHARES`` at ``age``, ``correct`` and ``explained``."""
-    shares = gaze_at(runs, age)
-    table = outcome[["replicate", "behaviour", *Traits.model_fields, "animate_loss"]]
-    return table.assign(
-        **dict(zip(SHARES, shares.T, strict=True)),
-        age=age,
-        standing=standing(outcome),
-        correct=correct(shares, outcome),
-        explained=explained(shares, outcome),
-    )

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from infantbook.beyond import prediction, rooms, search
-from infantbook.beyond.learners import Learner
+from infantbook.beyond.individuals import Individual
 from infantlib.attention import measures
 from infantlib.attention.behaviours import ANIMATE, Noise, Periodic, Static
 from infantlib.attention.life import LIFE
@@ -24,7 +24,7 @@ LIVES = 3  # in each room. Rounding can tip one choice of turn and so part one l
 _BEHAVIOURS = (Static(), Periodic(), Noise(), *ANIMATE.values())
 
 
-def fingerprint(learners: Sequence[Learner], seed: int) -> dict[str, Any]:
+def fingerprint(learners: Sequence[Individual], seed: int) -> dict[str, Any]:
     """``settings`` by name, and under ``lives`` a few numbers for each life in each of some rooms."""
     observer = learners[0].life(800).settings
     shares, loss = np.sin(np.arange(8 * QUADRANTS) ** 2).reshape(8, -1), np.cos(np.arange(8))

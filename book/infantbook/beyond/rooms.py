@@ -75,10 +75,6 @@ class Display(Settings):
             for each, speed in zip(self.behaviours, speeds, strict=True)
         ]
 
-    def stilled(self, quadrant: int) -> Self:
-        """The same display with one quadrant made static."""
-        return self.replace(behaviours=[Static() if q == quadrant else b for q, b in enumerate(self.behaviours)])
-
     def until(self, step: int, ordinary: Room) -> Room:
         """This display from birth, and the ordinary room from ``step`` on."""
         changes = [Change(step=step, quadrant=q, behaviour=each) for q, each in enumerate(ordinary.behaviours)]

@@ -7,7 +7,7 @@ import pandas as pd
 import xarray as xr
 from tqdm import TqdmWarning
 
-from infantbook.beyond.learners import Learner
+from infantbook.beyond.individuals import Individual
 from infantbook.beyond.rooms import Display
 from infantlib.attention.observer import Observer
 from infantlib.running.chunks import Cohort
@@ -18,7 +18,7 @@ ROOMS_A_ROUND = 2  # proposed by each sampler before it hears how they did
 RANDOM_SHARE = 0.25  # of the guided search's trials, at its start [ours]
 
 
-def glimpses(live: Live, learners: Sequence[Learner], displays: Sequence[Display], steps: int) -> list[xr.Dataset]:
+def glimpses(live: Live, learners: Sequence[Individual], displays: Sequence[Display], steps: int) -> list[xr.Dataset]:
     """For each display, the same learners' first ``steps`` steps in it."""
     runs = live([each.life(steps, display.until(steps, each.room)) for display in displays for each in learners])
     return [runs.isel(agent=slice(i, i + len(learners))) for i in range(0, runs.sizes["agent"], len(learners))]

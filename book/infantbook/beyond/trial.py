@@ -18,7 +18,6 @@ from infantlib.statistics import CONFIDENCE, Estimate
 
 CONTROL, SHAM, HELPS, REFERENCE = "no help", "sham", ("quiet", "cue"), "gamma-progress"
 TREATED = (SHAM, *HELPS)
-ARMS = (CONTROL, *TREATED)
 FLAGGED_SHARE = 1 / 3  # [ours]
 QUIET_SPEED = 0.05  # quadrant half-widths a step, against the usual 0.6 [ours]
 CUE_CHANCE = 0.5  # at each step [ours]
@@ -50,24 +49,14 @@ def treat(room: Room, arm: str, start: int, stop: int) -> Room:
     return room.replace(cues=[Cue(start=start, stop=stop, quadrant=toward, chance=CUE_CHANCE)])
 
 
-def by_arm(lives: pd.DataFrame, column: str = "animate_loss") -> pd.DataFrame:
-    """A row for each learner and a column for each arm."""
-    return lives.pivot(index="replicate", columns="arm", values=column)
-
-
 def gain(treated: np.ndarray | pd.Series, untreated: np.ndarray | pd.Series) -> np.ndarray:
     """The outcome: the log of a learner's final animate loss without help over its twin's with help."""
     return np.log(np.asarray(untreated) / np.asarray(treated))
 
 
 def effect(treated: np.ndarray | pd.Series, untreated: np.ndarray | pd.Series) -> Estimate:
-    """The analysis: mean gain, as a ratio of performance, with a paired t interval. No effect is 1."""
+    """The analysis: mean gain, as a ratio of performance, with a paired t interval that must leave out 1."""
     return statistics.mean(gain(treated, untreated)).map(np.exp)
-
-
-def is_found(estimate: Estimate) -> bool:
-    """The test: the 95% interval leaves out 1."""
-    return bool(estimate.low > 1 or estimate.high < 1)
 
 
 def gap_closed(losses: pd.DataFrame, arm: str, seed: int = 0) -> Estimate:
@@ -86,13 +75,3 @@ def gap_closed(losses: pd.DataFrame, arm: str, seed: int = 0) -> Estimate:
         (gains, gaps), share, paired=True, method="percentile", confidence_level=CONFIDENCE, rng=seed
     ).confidence_interval
     return Estimate(float(share(gains, gaps)), float(interval.low), float(interval.high), len(losses))
-
-
-def false_alarms(losses: pd.DataFrame, shuffles: int = 2000, seed: int = 0) -> dict[str, Estimate]:
-    """How often the test finds each arm's effect once the arms' labels are shuffled within every set of twins."""
-    twins = np.broadcast_to(losses[list(ARMS)].to_numpy(), (shuffles, len(losses), len(ARMS)))
-    shuffled = np.random.default_rng(seed).permuted(twins, axis=2)
-    return {
-        arm: statistics.proportion([is_found(effect(each[:, column], each[:, 0])) for each in shuffled])
-        for column, arm in enumerate(TREATED, 1)
-    }

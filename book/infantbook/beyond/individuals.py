@@ -1,4 +1,4 @@
-"""A population of observers that differ continuously, instead of falling into the paper's six types."""
+"""Observers that differ continuously, instead of falling into the paper's six types."""
 
 from collections.abc import Sequence
 from typing import Self
@@ -37,8 +37,8 @@ class Traits(Settings):
         return cls(progress=progress, novelty=novelty, error=error, gamma=1 - 1 / lag, learning_rate=rate)
 
 
-class Learner(Settings):
-    """One individual. Every life that it lives has the same first weights and the same random streams."""
+class Individual(Settings):
+    """One learner. Every life that it lives has the same first weights and the same random streams."""
 
     family: str
     number: int
@@ -67,10 +67,10 @@ class Learner(Settings):
         return Cohort(observer, 1, {"behaviour": self.animate.name, **dict(traits), **labels}, self.family, self.number)
 
 
-def population(seed: int, family: str, size: int, behaviours: Sequence[Behaviour]) -> list[Learner]:
+def drawn_family(seed: int, family: str, size: int, behaviours: Sequence[Behaviour]) -> list[Individual]:
     """Learners, dealt in turn to the animate behaviours. Two families share no trait and no random stream."""
     return [
-        Learner(
+        Individual(
             family=family,
             number=number,
             traits=Traits.drawn(generator(seed, f"{family}/{number}", "traits")),
