@@ -20,6 +20,7 @@ parts:
       - file: book/social-attention/architecture
       - file: book/social-attention/curiosity
       - file: book/social-attention/diagnosis
+      - file: book/social-attention/robustness
   - caption: Beyond the papers
     chapters:
       - file: book/beyond/stimulus-search
