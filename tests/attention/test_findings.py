@@ -2,17 +2,21 @@
 
 from dataclasses import astuple
 from itertools import product
+from pathlib import Path
 
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
 
 from infantbook import judge
-from infantbook.attention import reference, regression
+from infantbook.attention import reference
 from infantbook.attention.claims import CLAIMS
+from infantbook.attention.claims.early import accuracies
 from infantbook.attention.claims.shared import BASELINES, GAMMA
 from infantbook.claims import Derived
+from infantlib import style
 from infantlib.attention import diagnosis, looks, measures
 from infantlib.attention.behaviours import ANIMATE
 from infantlib.attention.looks import STIMULI
@@ -66,6 +70,15 @@ def decide(id, table):
     (claim,) = (claim for claim in CLAIMS if claim.id == id)
     tables = {need.name: need.make(table) if isinstance(need, Derived) else table for need in claim.needs}
     return judge(claim, **tables)[id]
+
+
+def in_the_chapter(tag, **given):
+    """What the diagnosis chapter's cells with some tag define, when they are given these variables."""
+    names = {"np": np, "pd": pd, "measures": measures, "reference": reference, "style": style} | given
+    for cell in nbformat.read(Path(__file__).parents[2] / "book/social-attention/diagnosis.ipynb", 4).cells:
+        if tag in cell.metadata.get("tags", ()):
+            exec(cell.source, names)
+    return names
 
 
 def swap(table, first, second, column="signal"):
@@ -134,6 +147,15 @@ def test_a_held_out_run_does_not_move_the_scaling_or_the_buckets(population):
     changed.loc[population["replicate"] == 5, ["animate", "noise"]] *= 1000
     before, after = (diagnosis.diagnose(table, 8000, "ATT").query("replicate == 0") for table in (population, changed))
     assert before["predicted"].tolist() == after["predicted"].tolist()
+
+
+@pytest.mark.parametrize("kept", ["replicate != 3", "replicate < 2 and signal == 'rnd'", "replicate == 0"])
+def test_the_chapters_classifier_gives_the_scorecards_accuracies(population, kept):
+    table = population.query(kept)
+    table = table.assign(mean_loss=table["mean_loss"] * (1 + table["agent"] % 3))
+    accuracy = in_the_chapter("classifier", table=table, final=measures.summary(table))["accuracy"]
+    for asked, expected in accuracies(table).groupby(["outcome", "predictor", "life"]):
+        np.testing.assert_array_equal(accuracy(*asked)["correct"], expected["correct"])
 
 
 SUPPORTED = ("holds", "direction only")
@@ -209,16 +231,19 @@ def test_the_regression_and_its_verdict(handicap, verdict):
 
     labels = [{"signal": s, "architecture": a} for s in (GAMMA, "random") for a in ("joint", "per-group")]
     table = timeline(labels, describe)
-    terms = regression.attention_regression(measures.summary(table))
+
+    def regression(runs):
+        return in_the_chapter("regression", twins=runs)["effects"]
+
+    terms = regression(measures.summary(table))["Ours"]
     expected = {"constant": 1 - handicap / 0.2, GAMMA: 2.5, "per-group architecture": handicap / 0.2}
     assert {name: terms[name].value for name in expected} == pytest.approx(expected, abs=0.03)
-    assert set(terms) <= set(reference.by_series("regression").index)
+    assert set(terms.index) <= set(reference.by_series("regression").index)
     assert decide("A17", table).verdict == verdict
-    fits = [regression.attention_regression(own) for _, own in measures.summary(table).groupby("replicate")]
+    fits = [regression(own)["Ours"] for _, own in measures.summary(table).groupby("replicate")]
     across_seeds = mean([fit[GAMMA].value for fit in fits])
     assert astuple(terms[GAMMA]) == pytest.approx(astuple(across_seeds))
-    with pytest.raises(ValueError, match="Random was not run"):
-        regression.attention_regression(measures.summary(table.query("signal != 'random'")))
+    assert "Published" not in regression(measures.summary(table.query("signal != 'random'")))
 
 
 @pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: claim.id)
