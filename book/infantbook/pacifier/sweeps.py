@@ -26,7 +26,6 @@ from infantlib.settings import setting
 
 MAIN_EFFECT = "just_at_threshold_a_minus_n"
 """Rochat and Striano's main finding, which the paper tuned its models on."""
-QUICK_SSL = {"phase_steps": 50}
 QUICK_RL = {"phase_steps": 75, "passes": 2}
 
 GRID: dict[str, Sequence[float]] = {
@@ -62,7 +61,6 @@ class SelfSupervisedGrid(_Grid, Summarised):
     """Every combination of the seven factors' levels, in both orders."""
 
     name = "self_supervised_grid"
-    sizes = {"quick": QUICK_SSL}
 
 
 class ReinforcementGrid(Reinforced, _Grid):
@@ -99,7 +97,7 @@ class MemoryAndNovelty(_Crossed, Summarised):
     """The two factors that set the paper's ages apart, varied separately in the self-supervised learner."""
 
     name = "memory_and_novelty"
-    sizes = {"quick": {**QUICK_SSL, "infants": 4, "memories": (1, 3, 5)}}
+    sizes = {"quick": {"infants": 100, "memories": (1, 3, 5), "novelties": (0, 1)}}
 
     def run(self) -> xr.Dataset:
         """Each infant's measures, and its histogram of commands in each sound condition."""
@@ -125,7 +123,7 @@ class FatigueOnMouth(Reinforced, TwoAges):
 
 
 class _Audit(TwoAges):
-    sizes = {"quick": {**QUICK_SSL, "infants": 4}}
+    sizes = {"quick": {"infants": 20}}
     infants: int = setting(200, "Infants of each age in each cell.", ge=1)
 
 
@@ -163,6 +161,9 @@ VARIANTS = {
 TEXTS = tuple(name for name, reading in VARIANTS.items() if reading.predicts == "sound" and not reading.linger)
 """The variants that follow the whole text, with either gain and either gradient."""
 RETUNED = ("released program", *TEXTS)
+SEARCH = {name: GRID[name] for name in ("prediction", "strength", "motor_noise")}
+SEARCH |= {"fatigue": (0.5, 1, 2), "rate": (0.001, 0.005, 0.025)}
+"""The levels that retuning tries. The rate is the learning rate."""
 
 
 class Readings(_Audit, Summarised):
@@ -183,8 +184,11 @@ class Retuning(_Audit, Summarised):
     """
 
     name = "retuning"
-    sizes = {"quick": {**_Audit.sizes["quick"], "screened": 1}}
+    sizes = {"quick": {**_Audit.sizes["quick"], "searched": ("fatigue", "rate")}}
     screened: int = setting(4, "Infants of each age for each candidate in the search.", ge=1, le=1000)
+    searched: tuple[Literal["prediction", "strength", "motor_noise", "fatigue", "rate"], ...] = setting(
+        tuple(SEARCH), "The settings that the search varies. The others stay as released.", min_length=1
+    )
     # The search and the variants decide these.
     prediction: ClassVar[tuple[float, ...]] = (Factors().prediction,)
     fatigue: ClassVar[tuple[float, ...]] = (Factors().fatigue,)
@@ -198,8 +202,8 @@ class Retuning(_Audit, Summarised):
     @property
     def candidates(self) -> list[dict[str, float]]:
         """Settings that both ages share."""
-        levels = {name: GRID[name] for name in ("prediction", "strength", "motor_noise")}
-        return list(_cells({**levels, "fatigue": (0.5, 1, 2), "rate": (0.001, 0.005, 0.025)}))
+        released = dict(Factors()) | dict(SSL())
+        return list(_cells({name: own if name in self.searched else [released[name]] for name, own in SEARCH.items()}))
 
     def search(self) -> pd.DataFrame:
         """Every candidate's age difference, under each reading."""
