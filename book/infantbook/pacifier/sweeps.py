@@ -265,5 +265,5 @@ class ReinforcementSilence(Reinforced, _Silent):
     """The same for the reinforcement learner."""
 
     name = "reinforcement_silence"
-    sizes = {"quick": {**QUICK_RL, "infants": 4}, "published": {"infants": 100}}
+    sizes = {"quick": {**QUICK_RL, "infants": 3}, "published": {"infants": 100}}
     infants: int = setting(10, "Infants of each age.", ge=1)
