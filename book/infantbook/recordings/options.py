@@ -73,13 +73,13 @@ class YourData(Options):
         """Empty text, an empty list and a length of 0 all stand for the default."""
         given = {}
         for name, value in values.items():
-            kind = cls.model_fields[name].annotation if name in cls.model_fields else None
+            kind: Any = cls.model_fields[name].annotation if name in cls.model_fields else None
             value = os.fspath(value) if isinstance(value, Path) else value
             if value in ("", [], ()) or (kind == float | None and value in (0, "0")):
                 continue
             if name == "path" and isinstance(value, str) and os.path.isfile(os.path.expanduser(value)):
                 value = [value]  # whatever commas and brackets its name has
-            convert = {Texts: command_line.as_labels, str: command_line.as_text}.get(kind)  # type: ignore[arg-type]
+            convert = {Texts: command_line.as_labels, str: command_line.as_text}.get(kind)
             if (value := convert(value) if convert else value) != []:
                 given[name] = value
         return super()._completed(given)

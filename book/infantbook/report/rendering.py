@@ -89,11 +89,11 @@ def _without_private_parameters(notebook: NotebookNode) -> NotebookNode:
     notebook.cells = [cell for cell in notebook.cells if "injected-parameters" not in cell.metadata.get("tags", ())]
     for cell in notebook.cells:
         if "parameters" in cell.metadata.get("tags", ()):
-            lines = dict(enumerate(cell.source.splitlines(), 1))
-            for statement in ast.parse(cell.source).body:
+            lines = cell.source.splitlines()
+            for statement in reversed(ast.parse(cell.source).body):
                 if set(cells.assigned(ast.unparse(statement))) & set(PRIVATE):  # it may have been set here by hand
-                    lines = {n: line for n, line in lines.items() if not statement.lineno <= n <= statement.end_lineno}  # type: ignore[operator]
-            cell.source = cells.with_values("\n".join(lines.values()), given)
+                    del lines[statement.lineno - 1 : statement.end_lineno]
+            cell.source = cells.with_values("\n".join(lines), given)
     return notebook
 
 
@@ -118,7 +118,7 @@ def _cut_loose(page: BeautifulSoup) -> None:
 
 def _pictures(notebook: NotebookNode) -> Iterator[tuple[str, bytes]]:
     """Each picture, named as the caption that follows it is."""
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", ()) if "data" in output]
+    outputs: list[Any] = [output for cell in notebook.cells for output in cell.get("outputs", ()) if "data" in output]
     for output, following in zip(outputs, [*outputs[1:], {}], strict=False):
         if "image/png" in output.data:
             name = following.get("metadata", {}).get("infantbook", {}).get("id") or "figure"
