@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from infantbook import judge
+from infantbook.claims import FEWEST_UNITS
 from infantbook.pacifier import sweeps
 from infantbook.pacifier.claims import CLAIMS
 from infantbook.pacifier.claims.grids import HITS
@@ -158,3 +159,18 @@ def test_reinforcement_studies_that_were_cut_short_decide_nothing(worlds):
     about_rl = [claim for claim in CLAIMS if any("passes" in study.model_fields for study in claim.studies)]
     assert {"S13", "S14", "S16", "S17", "S22", "S23"} < {claim.id for claim in about_rl}
     assert {decide(claim, short).verdict for claim in about_rl} == {"inconclusive"}
+
+
+def test_at_the_quick_scale_only_reinforcement_studies_are_cut_short():
+    for kind in {study for claim in CLAIMS for study in claim.studies} - {Mouth}:
+        study = kind(scale="quick")
+        if not hasattr(study, "passes"):
+            assert study.phase_steps == (900,)
+        elif kind is not sweeps.ReinforcementGrid:
+            assert study.infants < FEWEST_UNITS
+
+
+def test_the_reinforcement_grid_says_how_long_its_infants_lived():
+    table = sweeps.ReinforcementGrid(scale="quick", seed=100, phase_steps=4, passes=2).measures()
+    assert set(table["steps_lived"]) == {48}
+    assert decide(BY_ID["S13"], {sweeps.ReinforcementGrid: table}).verdict == "inconclusive"

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from infantbook.pacifier import audio, sweep_figures, sweeps
+from infantbook.pacifier import audio, sweeps
 
 SMALL = {"scale": "quick", "seed": 100, "infants": 2, "phase_steps": 20}
 
@@ -15,8 +15,8 @@ def test_a_sound_is_played_at_its_pitch_and_silence_is_silent():
 
 def test_the_gap_in_the_sliders_band_is_the_main_effect():
     study = sweeps.MemoryAndNovelty(**SMALL | {"phase_steps": 100}, memories=(1, 2), novelties=1)
-    data = sweep_figures.memory_slider(study.run(), study.threshold).data
-    band = data[data["command"].between(0.1667, 0.2083)].pivot_table("percent", "memory", "heard", "sum")
+    shares = study.run()["share"].sel(command=slice(0.1667, 0.2083)).sum("command")
+    band = shares.to_dataframe().pivot_table("share", "memory", "heard")
     expected = study.measures().groupby("memory")[sweeps.MAIN_EFFECT].mean()
     assert expected.any()
-    assert (18 * (band["analog"] - band["non-analog"])).tolist() == pytest.approx(expected.tolist(), abs=0.1)
+    assert (1800 * (band["analog"] - band["non-analog"])).tolist() == pytest.approx(expected.tolist(), abs=0.1)
