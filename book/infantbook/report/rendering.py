@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from html import escape
 from importlib.resources import files
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -118,8 +119,8 @@ def _cut_loose(page: BeautifulSoup) -> None:
 
 def _pictures(notebook: NotebookNode) -> Iterator[tuple[str, bytes]]:
     """Each picture, named as the caption that follows it is."""
-    outputs: list[Any] = [output for cell in notebook.cells for output in cell.get("outputs", ()) if "data" in output]
-    for output, following in zip(outputs, [*outputs[1:], {}], strict=False):
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", ()) if "data" in output]
+    for output, following in pairwise([*outputs, NotebookNode()]):
         if "image/png" in output.data:
             name = following.get("metadata", {}).get("infantbook", {}).get("id") or "figure"
             yield f"{name}.png", b64decode(output.data["image/png"])
