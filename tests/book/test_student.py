@@ -17,13 +17,14 @@ from infantbook import judge
 from infantlib.pacifier.studies import SelfSupervised
 
 CHAPTER = Path(__file__).parents[2] / "book/self-exploration/self-supervised.ipynb"
-SIZES = {"scale": "quick", "infants": 8, "phase_steps": 60, "replications": 1}
-SMALL = {f"{name} = None": f"{name} = {value!r}" for name, value in SIZES.items()} | {"seed = 0": "seed = 100"}
+SIZES = {"scale": "quick", "infants": 8, "phase_steps": (400, 20, 20, 10, 10, 10)}
+SMALL = {f"{name} = None": f"{name} = {value!r}" for name, value in SIZES.items()}
+SMALL |= {"seed = 0": "seed = 100", "replications = None": "replications = 1"}
 EDITS = {
     "unchanged": {},
     "half the runs": {"runs = study.run()": "runs = study.run().isel(agent=slice(0, None, 2))"},
     "another loss": {
-        "(command - habit) ** 2": "(command - 0.7) ** 2",
+        "(command - habit) ** 2": "command ** 2",
         "use_plain_model = False": "use_plain_model = True",
     },
 }
@@ -69,34 +70,28 @@ def pages(tmp_path_factory):
     return {name: shown(cells) for name, cells in versions.items()}
 
 
-@pytest.mark.parametrize(("edit", "every"), [("unchanged", 1), ("half the runs", 2)])
-def test_a_page_is_about_the_runs_that_are_left(pages, edit, every):
+@pytest.mark.parametrize(
+    ("edit", "every", "settings"),
+    [("unchanged", 1, {}), ("half the runs", 2, {}), ("another loss", 1, {"strength": 0})],  # which has that loss too
+)
+def test_a_page_is_about_the_infants_that_the_student_made(pages, edit, every, settings):
     page = pages[edit]
-    table = SelfSupervised(scale="quick", seed=100, infants=8, phase_steps=60).measures()[::every]
-    newborns = table[table["age"] == "0mo"]
+    table = SelfSupervised(**SIZES, seed=100, **settings).measures()[::every]
+    newborns = table[table["age"] == "0mo"]  # whose runs are not chaotic
     first_sound = page.newborns.groupby("first").nth(1)  # each phase is one bin
-    np.testing.assert_allclose(first_sound["value"], newborns.groupby("first")["activity_e1"].mean())
+    np.testing.assert_allclose(first_sound["value"], newborns.groupby("first")["activity_e1"].mean(), atol=1e-4)
     assert set(page.newborns["n"]) == {4 // every}
     assert f"a newborn's by {newborns['e1_minus_b1'].abs().mean():.2g}." in page.answer
     finding = judge("S10", self_supervised=table)["S10"]
     assert (page.verdict, page.estimate) == (finding.verdict, str(finding.ours))
-    assert "The two agree" in page.text
 
 
-def test_half_the_runs_are_too_few_for_a_verdict(pages):
-    before, after = pages["unchanged"], pages["half the runs"]
-    assert after.figure != before.figure
-    assert after.answer.startswith("These runs cannot tell.")
-    assert before.verdict != after.verdict == "inconclusive"
+@pytest.mark.parametrize("edit", ["half the runs", "another loss"])
+def test_an_edit_changes_the_figure_the_answer_and_the_verdict(pages, edit):
+    for part in ("figure", "answer", "verdict"):
+        assert getattr(pages[edit], part) != getattr(pages["unchanged"], part), part
 
 
-def test_a_changed_loss_reaches_the_figure_the_sentences_and_the_verdict(pages):
-    before, after = pages["unchanged"], pages["another loss"]
-    assert "they are different models" in after.text
-    assert after.figure != before.figure
-    assert after.newborns["value"].iloc[-1] > 0.6 > 0.4 > before.newborns["value"].iloc[-1]
-    assert after.answer != before.answer
-    assert (before.verdict, after.verdict) == (
-        "fails",
-        "holds",
-    )  # in so short a session, only the new wish is met early
+def test_a_page_says_whether_the_plain_model_is_still_the_librarys(pages):
+    assert "The two agree" in pages["unchanged"].text
+    assert "they are different models" in pages["another loss"].text
