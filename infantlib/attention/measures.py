@@ -73,14 +73,6 @@ def grouped(table: pd.DataFrame, by: str | None = None) -> tuple[pd.DataFrame, s
     return table.assign(group=[each or "runs" for each in words]), "group"
 
 
-def one_group(table: pd.DataFrame, group: str | float, by: str | None = None) -> pd.DataFrame:
-    """The rows of one of the :func:`grouped` groups."""
-    table, by = grouped(table, by)
-    if group not in (names := table[by].unique().tolist()):
-        raise unknown_name(by, group, map(str, names))
-    return table[table[by] == group]
-
-
 def behaviours(table: pd.DataFrame) -> pd.Series:
     """Each row's behaviour. Runs without that label are taken to share one."""
     return table.reindex(columns=["behaviour"])["behaviour"].astype(object).fillna("animate")
@@ -144,11 +136,6 @@ def differential(runs: xr.Dataset, window: int = 500) -> pd.DataFrame:
     return table.assign(
         age=np.tile(window * np.arange(1, values.shape[1] + 1), len(values)), differential=values.ravel()
     )
-
-
-def has_baseline(runs: pd.DataFrame, over: Baseline = RANDOM) -> bool:
-    """Whether the baseline was run at all."""
-    return bool(_in_baseline(runs, over).any())
 
 
 def performance(runs: pd.DataFrame, loss: Loss = "animate_loss", *, over: Baseline = RANDOM) -> pd.Series:
