@@ -4,6 +4,7 @@ import pytest
 import xarray as xr
 
 from infantbook.pacifier import sweeps
+from infantbook.pacifier.studies import Combined
 from infantlib.pacifier import studies, summary
 from infantlib.pacifier.combined import Blend
 from infantlib.pacifier.infant import AGES, EMBODIED, RELEASED, TEXT, Factors, Infant, Learner
@@ -52,7 +53,7 @@ def test_one_worker_and_two_give_the_same_numbers(monkeypatch, tmp_path):
     for workers in "12":
         monkeypatch.setenv("INFANTLIB_WORKERS", workers)
         monkeypatch.setenv("INFANTLIB_CACHE", str(tmp_path / workers))
-        runs.append(studies.Combined(**SMALL).run())
+        runs.append(Combined(**SMALL).run())
     xr.testing.assert_identical(*runs)
 
 
@@ -122,7 +123,7 @@ def test_bad_settings_are_refused_before_any_run(request_, cause):
 def test_a_parameter_file_can_set_a_learners_settings():
     assert studies.SelfSupervised(learner={"rate": 0.01}).learner == SSL(rate=0.01)
     assert studies.Reinforcement(learner={"discount": 0.5}).learner == SAC(discount=0.5)
-    assert studies.Combined(learner={"share": 0.2}).learner == Blend(share=0.2)
+    assert Combined(learner={"share": 0.2}).learner == Blend(share=0.2)
 
 
 def test_summaries_equal_the_measures_of_whole_runs():
