@@ -244,7 +244,7 @@ def measure(runs: xr.Dataset, on: Measured | None = None) -> pd.DataFrame:
         both = [
             measure_sessions(sessions(runs, each))[KEPT].add_suffix(f"_on_{each}") for each in SIGNALS if each in runs
         ]
-        return table.join(both)
+        return pd.concat([table, *both], axis=1)
     runs = _along_agent(runs)
     kept, names = runs["value"].where(runs["defined"]), runs["measure"].values.tolist()
     columns = {f"{name}_on_{each}": kept.sel(signal=each, measure=name).values for each in SIGNALS for name in names}
