@@ -44,7 +44,7 @@ def activity(runs: xr.Dataset | Sequence[Session], by: str = "age", *, fewest: i
 
 def shade_phases(axes: Axes, bins: pd.DataFrame) -> None:
     """Colour and name the phases behind one order's activity. ``bins`` has ``phase``, ``seconds`` and ``width``."""
-    starts, stops = ((bins["seconds"] + side * bins["width"] / 2).groupby(bins["phase"].values) for side in (-1, 1))
+    starts, stops = ((bins["seconds"] + side * bins["width"] / 2).groupby(bins["phase"]) for side in (-1, 1))
     for (name, start), stop in zip(starts.min().items(), stops.max(), strict=True):
         condition = next(condition for condition in CONDITIONS if condition[0].upper() == str(name)[0])
         axes.axvspan(start, stop, color=colour(condition), alpha=0.1, linewidth=0)

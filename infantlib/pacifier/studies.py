@@ -29,9 +29,10 @@ class EveryPass(TwoAges):
         """
         passes = self.every_pass() if passes is None else passes
         table = measure(passes.isel(repetition=-1, drop=True))
-        for age, members in table.groupby("age").indices.items():
+        for age in table["age"].unique():
+            members = (table["age"] == age).to_numpy()
             own = passes.isel(agent=members)
-            table.loc[members, "steps_to_settle"] = summary.steps_to_settle(own, self.ages[str(age)])
+            table.loc[members, "steps_to_settle"] = summary.steps_to_settle(own, self.ages[age])
         return table.assign(updates_to_settle=table["steps_to_settle"] / getattr(self.learner, "update_every", 1))
 
 
