@@ -4,10 +4,9 @@ import warnings
 from collections.abc import Hashable, Iterable
 from functools import cache
 from itertools import cycle
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import matplotlib.pyplot as plt
-import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 
@@ -43,14 +42,6 @@ _KNOWN: dict[Hashable, str] = {
     "published": _BLACK,
     "ours": _BLUE,
 }
-
-
-class Chart(NamedTuple):
-    """A figure, and the numbers that it shows."""
-
-    figure: Any
-    """A matplotlib figure or animation, or a Plotly figure."""
-    data: pd.DataFrame
 
 
 @cache

@@ -76,9 +76,9 @@ class Claim:
     needs: tuple[type[Study] | Derived, ...]
     test: Callable[..., Finding]
     """A pure function of the tables that it needs, in that order."""
-    unit: str = ""
+    unit: str
     """Of the estimate, to follow the number."""
-    figure: str = ""
+    figure: str
     """The name of the figure or table in that chapter that shows the evidence."""
 
     @property
@@ -146,7 +146,8 @@ def untested(why: str, ours: Estimate | None = None) -> Finding:
 def every(parts: Mapping[str, Finding]) -> Finding:
     """A claim with several parts. It holds in part if only some do. The first of the weakest gives the estimate."""
     name, weakest = min(parts.items(), key=lambda item: _WEAKEST_FIRST.index(item[1].verdict))
-    found = replace(weakest, parts=parts, readings={}, why=f"Shown: {name}. {weakest.why}".strip())
+    why = weakest.why.replace("Shown:", f"Shown: {name},") if weakest.parts else f"Shown: {name}. {weakest.why}".strip()
+    found = replace(weakest, parts=parts, readings={}, why=why)
     return replace(found, verdict="in part") if 0 < found.parts_holding < len(parts) else found
 
 

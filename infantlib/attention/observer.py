@@ -20,10 +20,10 @@ class Observer(Settings):
     per_agent = ("room",)
     batched_parts = ("signals", "model", "controller")
 
-    room: Room = Room.mixture(Reaching())
+    room: Room = setting(Room.mixture(Reaching()), "Where it lives.", "sister")
     signals: tuple[Signal, ...] = setting((GammaProgress(),), "What it is curious about.", "paper", min_length=1)
-    model: ModelSettings = ModelSettings()
-    controller: ControllerSettings = ControllerSettings()
+    model: ModelSettings = setting(ModelSettings(), "Its world model.")
+    controller: ControllerSettings = setting(ControllerSettings(), "What turns its head.")
     steps: int = setting(32_000, "Length of its life, in steps.", ge=1)
     learn_from: int = setting(400, "Steps before the first update.", ge=1)
     learn_every: int = setting(8, "Steps between rounds of updates.", ge=1)

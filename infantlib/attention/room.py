@@ -34,7 +34,7 @@ class Change(Settings):
 
     step: int = setting(..., "The first step of the new behaviour.", ge=0)
     quadrant: int = setting(..., "The quadrant that changes.", ge=0, lt=QUADRANTS)
-    behaviour: Behaviour
+    behaviour: Behaviour = setting(..., "What the quadrant then holds.")
 
 
 class Cue(Settings):
@@ -49,9 +49,9 @@ class Cue(Settings):
 class Room(Settings):
     """Four behaviours, anticlockwise from the quadrant centred at 45°, and a schedule of changes and cues."""
 
-    behaviours: tuple[Behaviour, Behaviour, Behaviour, Behaviour]
-    changes: tuple[Change, ...] = ()
-    cues: tuple[Cue, ...] = ()
+    behaviours: tuple[Behaviour, Behaviour, Behaviour, Behaviour] = setting(..., "One for each quadrant.", "sister")
+    changes: tuple[Change, ...] = setting((), "Later replacements of a behaviour.")
+    cues: tuple[Cue, ...] = setting((), "Spells in which the head is turned for the observer.")
 
     @classmethod
     def mixture(cls, animate: Behaviour) -> Self:

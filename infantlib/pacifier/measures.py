@@ -235,9 +235,9 @@ def measure_sessions(all_sessions: Iterable[Session]) -> pd.DataFrame:
 
 
 def measure(runs: xr.Dataset, on: Measured | None = None) -> pd.DataFrame:
-    """:func:`measure_sessions` for simulated runs, in model units, on their study's signal unless ``on`` names one.
+    """A row for each infant: its labels and every comparison, on its study's signal unless ``on`` names one.
 
-    Each of ``KEPT`` is given again for both signals, as in ``n_minus_a_on_command``. Summarised runs give only those.
+    Each comparison is given again for both signals, as in ``n_minus_a_on_command``. Summarised runs give only those.
     """
     if "measure" not in runs.dims:
         table = measure_sessions(sessions(runs, on)).drop(columns="settings", errors="ignore")

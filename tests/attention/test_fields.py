@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 import xarray as xr
 
+from infantbook.attention import studies
 from infantbook.beyond import studies as further
 from infantbook.parameters import Parameters
-from infantlib.attention import studies
 from infantlib.attention.signals import GammaProgress
 from infantlib.settings import SettingError
 

@@ -5,14 +5,13 @@ import pandas as pd
 import pytest
 
 from infantbook.catalogue import STUDIES
-from infantbook.pacifier import sweeps
+from infantbook.pacifier import studies, sweeps
 from infantbook.parameters import Parameters
 from infantlib import study as running
-from infantlib.pacifier import studies
 from infantlib.pacifier.infant import Factors
 from infantlib.settings import SettingError
 
-OURS = [study for study in STUDIES if study.__module__.startswith("infantlib.pacifier")]
+OURS = [study for study in STUDIES if ".pacifier." in study.__module__]
 OTHER = {
     "seed": 101,
     "scheduler": "tcp://localhost:8786",  # never reached: nothing is run
