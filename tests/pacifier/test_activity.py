@@ -39,7 +39,7 @@ def test_the_number_of_clusters_comes_from_the_data(levels, expected):
 
 def test_the_figures_follow_any_label_and_state_their_unit():
     session = session_of([0.1] * 3 + [0.3] * 4 + [0.6], ["2mo"] * 3 + ["10mo"] * 4 + ["_x"], steps=200)
-    session.infants.rename(columns={"age": "arm"}, inplace=True)
+    session.infants["arm"] = session.infants.pop("age")
     (axes,) = plots.activity([session], by="arm").axes
     assert [text.get_text()[-3:] for text in axes.get_legend().get_texts()] == ["(3)", "(4)", "(1)"]
     assert [line.get_ydata().mean() for line in axes.lines[:3]] == pytest.approx([0.1, 0.3, 0.6], abs=0.005)
