@@ -28,6 +28,8 @@ class Page:
     """
 
     parameters: Parameters
+    _latest: media.Shown | pd.DataFrame | None
+    """What a caption would be about."""
 
     def start(self, *studies: type[Scaled], whole_book: bool = False) -> None:
         """Check the parameters before anything is simulated, say what made the page, and keep a place for its answer.
@@ -109,7 +111,7 @@ class Page:
         display(HTML(cards.cards(verdicts, from_top=True)))
 
     def _take_over_outputs(self, shell: Any) -> None:
-        self._latest: media.Shown | pd.DataFrame | None = None
+        self._latest = None
 
         def remembering(show: Callable[[Any], Any]) -> Callable[[Any], None]:
             return lambda thing: setattr(self, "_latest", show(thing))

@@ -68,10 +68,8 @@ def cell(value: Any) -> str:
     if isinstance(value, Estimate):
         middle, bracket, interval = str(value).partition("[")
         return f'<td class="estimate">{middle}<span>{bracket}{interval}</span></td>'
-    if isinstance(value, float | np.floating):
+    if isinstance(value, float | int | np.number):
         return f'<td class="number">{number(float(value))}</td>'
-    if isinstance(value, int | np.integer):
-        return f'<td class="number">{number(value, ",d" if abs(value) > 9999 else "d")}</td>'
     return f"<td>{'' if value is None or value is pd.NA else escape(str(value))}</td>"
 
 
