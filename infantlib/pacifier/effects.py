@@ -148,7 +148,7 @@ def anova(measures: pd.DataFrame, column: str, size: bool = False, *, by: str = 
     factors = ["group", "first"] if counts.shape[1] > 1 and counts.all(axis=None) else ["group"]
     if len(counts) > 1 and scores.groupby(factors)["score"].nunique().max() > 1:
         fitted = pingouin.anova(scores, dv="score", between=factors, ss_type=3, detailed=True)
-        table = fitted.rename(columns={"p-unc": "p_unc"}).set_index("Source").reindex_like(table)
+        table = fitted.set_index("Source").reindex_like(table)
     return table.rename(index=terms, columns={"p_unc": "p", "np2": "eta_squared"})
 
 

@@ -83,6 +83,15 @@ def test_no_table_is_cut_on_a_laptop(tab, name):
     assert not tab.locator(".results").evaluate_all(cut)
 
 
+@pytest.mark.parametrize(
+    "link", ["self-exploration/comparisons.html#table-1", "social-attention/curiosity.html#fig-3c"]
+)
+def test_a_link_to_a_figure_or_table_lands_at_its_top(tab, link):
+    tab.goto(f"/book/{link}")
+    shown = tab.locator(":target").locator("xpath=following::*[self::img or self::thead][1]")
+    expect(shown).to_be_in_viewport(timeout=PATIENCE)
+
+
 def test_the_root_leads_to_the_front_page(tab):
     tab.goto("/")
     tab.wait_for_url("**/book/index.html")

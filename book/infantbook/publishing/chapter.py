@@ -10,6 +10,7 @@ from copy import deepcopy
 from functools import cache
 from html import escape
 from importlib.metadata import distributions
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +56,7 @@ class Chapter:
                 _wrap(output)
                 if reused and "text/html" in output.get("data", ()):
                     output.data["text/html"] = stamps.restamped(output.data["text/html"])
+        _anchor(_code(self.notebook))
         return reused
 
     def alt_texts(self) -> dict[str, str]:
@@ -133,10 +135,22 @@ def _fold(cell: NotebookNode) -> None:
 
 
 def _wrap(output: NotebookNode) -> None:
-    """Give an answer or a caption the class and anchor that its page asked for."""
-    if wanted := output.get("metadata", {}).get("infantbook"):
-        attributes = " ".join(f'{name}="{escape(value)}"' for name, value in wanted.items() if value)
-        output.data["text/markdown"] = f"<div {attributes}>\n\n{output.data['text/markdown']}\n\n</div>"
+    """Give an answer or a caption the class that its page asked for."""
+    if kind := _asked(output, "class"):
+        output.data["text/markdown"] = f'<div class="{kind}">\n\n{output.data["text/markdown"]}\n\n</div>'
+
+
+def _anchor(code: list[NotebookNode]) -> None:
+    """Let a caption's name lead to the top of the figure or table before it."""
+    outputs = [(cell, place) for cell in code for place in range(len(cell.outputs))]
+    for (cell, place), (later, caption) in reversed(list(pairwise(outputs))):
+        if name := _asked(later.outputs[caption], "id"):
+            anchor = {"text/html": f'<div class="anchor" id="{escape(name)}"></div>'}
+            cell.outputs.insert(place, nbformat.v4.new_output("display_data", anchor))
+
+
+def _asked(output: NotebookNode, attribute: str) -> str:
+    return output.get("metadata", {}).get("infantbook", {}).get(attribute, "")
 
 
 def _files_named(source: str) -> Iterator[Path]:
