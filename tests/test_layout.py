@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pytest
 
+import infantbook  # noqa: F401  (which asks to be covered)
+from infantlib.running import fingerprint
+
 ROOT = Path(__file__).parents[1]
 PATHS = {
     ".".join(path.relative_to(package.parent).with_suffix("").parts).removesuffix(".__init__"): path
@@ -85,3 +88,8 @@ def test_no_two_classes_share_a_name():
             if isinstance(node, ast.ClassDef) and not node.name.startswith("_"):
                 homes[node.name].append(module)
     assert not {name: modules for name, modules in homes.items() if len(modules) > 1}
+
+
+def test_the_caches_fingerprint_covers_both_packages():
+    assert all(map(fingerprint.is_ours, PATHS))
+    assert "infantlib.attention.world_model" in fingerprint.reached(frozenset({"infantbook.attention.offline"}))

@@ -120,7 +120,7 @@ def test_format_1_still_opens(runs):
     """The file was written by release 0.1.0. Never regenerate it."""
     old = load(FORMAT_1)
     assert json.loads(old.versions)["infantlib"] == "0.1.0"
-    assert_same(old, runs.assign_attrs(versions=old.versions))
+    assert_same(old, runs.drop_vars("identity").assign_attrs(versions=old.versions))  # runs had none then
 
 
 def test_a_newer_format_is_named(runs, tmp_path):

@@ -78,7 +78,7 @@ def test_every_figure_has_alt_text_and_a_vector_file(pages):
             assert len(image["alt"]) > 20, (path, image["alt"])
             assert not image["alt"].startswith(("<Figure", "The figure that the cell")), path
         drawings = [path.parent / unquote(link["href"]) for link in page.select('article a[download$=".svg"]')]
-        assert len(set(drawings)) == len(page.select(".cell_output > img")), path
+        assert len(set(drawings)) == len(page.select(".cell_output > a > img")), path
         assert all(ElementTree.parse(file).getroot().tag.endswith("svg") for file in drawings)
 
 

@@ -17,6 +17,7 @@ OTHER = {
     "scheduler": "tcp://localhost:8786",  # never reached: nothing is run
     "phases": ("baseline", "analog"),
     "threshold": 0.3,
+    "searched": ("fatigue",),
     "orders": ("non-analog",),
     "reading": {"hearing": "offset", "gain": "text"},
     "gain": "text",

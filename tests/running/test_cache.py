@@ -57,7 +57,7 @@ def test_only_an_edit_to_simulating_code_changes_the_key(lab):
     assert chunks_simulated() == 1
     (lab.library / "toy_figures.py").write_text("from infantlib import toy\nCOLOUR = 'red'\n")
     assert chunks_simulated() == 0
-    with (lab.library / "population/streams.py").open("a") as imported_indirectly:
+    with (lab.library / "_batched/streams.py").open("a") as imported_indirectly:
         imported_indirectly.write("_BLOCK = 256\n")
     assert chunks_simulated() == 1
 

@@ -45,7 +45,7 @@ def test_a_stiffer_mouth_is_the_same_as_one_from_an_edited_file(lab, monkeypatch
     source = lab.library / "pacifier/mouth.py"
     source.write_text(source.read_text().replace("STIFFNESS = 15.0", "STIFFNESS = 60"))
     edited = lab.python(
-        "from infantlib.pacifier.studies import Mouth; print(Mouth(mouths=2).run().pressure.sum().item())"
+        "from infantbook.pacifier.studies import Mouth; print(Mouth(mouths=2).run().pressure.sum().item())"
     )
     assert float(edited) == stiffer.sum().item()
 
@@ -98,7 +98,8 @@ def test_a_default_set_on_a_class_is_refused(monkeypatch):
 def test_a_reload_that_leaves_an_old_copy_is_refused(lab):
     code = """
         import importlib, pathlib
-        from infantlib.pacifier import protocol, studies
+        from infantbook.pacifier import studies
+        from infantlib.pacifier import protocol
         source = pathlib.Path(protocol.__file__)
         source.write_text(source.read_text().replace("STEP_SECONDS = 0.1", "STEP_SECONDS = 0.05"))
         importlib.reload(protocol)

@@ -252,7 +252,7 @@ CLAIMS = (
         "social-attention/curiosity",
         (Population,),
         _attention_pays,
-        unit="(Pearson's r)",
+        unit="as Pearson's r",
         figure="attention-and-performance",
     ),
 )

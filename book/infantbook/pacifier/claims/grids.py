@@ -13,7 +13,7 @@ from infantbook.pacifier.tables import published_correlations
 from infantlib.pacifier.summary import on_other_signal
 from infantlib.statistics import Estimate, correlation
 
-CHAPTER, UNIT = "self-exploration/factors", "(Pearson's r)"
+CHAPTER, UNIT = "self-exploration/factors", "as Pearson's r"
 SESSION_STEPS = 6 * 900
 """One of the paper's sessions."""
 HITS = ("just_at_threshold", "above_threshold")
