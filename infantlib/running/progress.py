@@ -13,7 +13,7 @@ from tqdm import tqdm
 def progress(name: str, total: int) -> Iterator[Callable[[int], object]]:
     """Yield a function that advances the bar by some runs."""
     with ExitStack() as stack:
-        screen: TextIO | None = sys.stderr if _person_at_notebook() else None
+        screen: TextIO | None = sys.stdout if _person_at_notebook() else None  # stderr would leave a red box
         # In a kernel that papermill or Sphinx drives, the descriptor leads to their terminal and not to the cell.
         with suppress(OSError, AttributeError):  # some streams have no descriptor
             if not screen and os.isatty(descriptor := sys.stderr.fileno()):
