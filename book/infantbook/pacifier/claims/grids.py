@@ -54,7 +54,7 @@ def named_factors_lead(learner: str, table: pd.DataFrame, hit: str) -> Finding:
         parts[factor.replace("_", " ")] = jointly(
             {
                 "its correlation": side(ours[factor], published=published, unit=UNIT),
-                "its lead": above(_lead(ours[factor], rival), unit="(lead in |r| over the factors not named)"),
+                "its lead": above(_lead(ours[factor], rival), unit="of lead in |r| over the factors not named"),
             }
         )
     return every(parts)
