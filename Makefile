@@ -1,5 +1,5 @@
-# make book [SCALE=quick|standard|published] [PARAMS=file.yml] [REUSE=1] [PYTHON=python3.12]
-PYTHON ?= python3
+# make book [SCALE=quick|standard|published] [PARAMS=file.yml] [REUSE=1] [PYTHON=/path/to/python]
+PYTHON ?= python3.14
 BIN := .venv/bin
 READY := .venv/.ready
 
@@ -32,11 +32,11 @@ install: $(READY)
 clean:
 	rm -rf _build
 
-# Prints which Python this is, if the pins fit it: several have no wheels for 3.15, and networkx refuses 3.14.1.
+# Prints which Python this is, if the pins fit it: h5py has no wheels for 3.15, and networkx refuses 3.14.1.
 IDENTIFY := -c 'import os, sys; v = sys.version_info[:3]; \
-  (3, 11) <= v < (3, 15) and v != (3, 14, 1) or sys.exit( \
-    "This is Python %d.%d.%d. The pinned versions need Python 3.11 to 3.14, but not 3.14.1. " % v \
-    + "Name another, as in: make PYTHON=python3.12"); \
+  v[:2] == (3, 14) and v != (3, 14, 1) or sys.exit( \
+    "This is Python %d.%d.%d. The pinned versions need Python 3.14, but not 3.14.1. " % v \
+    + "Name another, as in: make PYTHON=/path/to/python3.14"); \
   print(sys.version, os.path.realpath(sys.base_prefix))'
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 FILL := $(INSTALL) --requirement requirements.txt && $(INSTALL) --no-deps --editable . && touch $(READY)

@@ -52,11 +52,11 @@ def clone(tmp_path):
     return Clone(tmp_path)
 
 
-@pytest.mark.parametrize("version", [(3, 10, 12), (3, 14, 1), (3, 15, 0)])
+@pytest.mark.parametrize("version", [(3, 13, 12), (3, 14, 1), (3, 15, 0)])
 def test_a_python_that_the_pins_do_not_fit_is_refused_before_anything_changes(clone, version):
     refused = clone.make(clone.python(version))
     assert refused.returncode
-    assert "Python 3.11 to 3.14" in refused.stderr
+    assert "need Python 3.14" in refused.stderr
     assert not list(clone.folder.glob(".venv*"))
     clone.set_up()
     assert clone.make(clone.python(version)).returncode
@@ -71,19 +71,19 @@ def test_a_failed_first_install_leaves_nothing(clone):
 
 def test_a_working_environment_is_kept(clone):
     clone.set_up()
-    clone.python((3, 9, 0), name="python3")
+    clone.python((3, 9, 0), name="python3.14")
     assert not clone.installs()
     assert not clone.installs(clone.python())
     os.utime(clone.venv / ".ready", (0, 0))  # as when the pins have changed
     (clone.folder / "offline").touch()
     assert clone.make().returncode
-    assert clone.make(clone.python((3, 13, 99))).returncode
+    assert clone.make(clone.python((3, 14, 98))).returncode
     (clone.folder / "offline").unlink()
     assert clone.installs()
     assert clone.mark.exists()
 
 
-@pytest.mark.parametrize("version", [(3, 11, 0), (3, 14, 99)])
+@pytest.mark.parametrize("version", [(3, 14, 0), (3, 14, 99)])
 def test_asking_for_another_python_remakes_the_environment(clone, version):
     clone.set_up()
     assert clone.installs(clone.python(version))
@@ -94,6 +94,6 @@ def test_asking_for_another_python_remakes_the_environment(clone, version):
 def test_an_environment_whose_python_is_gone_is_remade(clone):
     clone.set_up()
     (clone.venv / "bin/python").unlink()
-    clone.python(name="python3")
+    clone.python(name="python3.14")
     assert clone.installs()
     assert (clone.venv / "bin/python").exists()
