@@ -29,7 +29,7 @@ class Estimate:
     high: float
     n: int
 
-    def map(self, monotonic: Callable[[float], float]) -> "Estimate":
+    def map(self, monotonic: Callable[[float], float]) -> Estimate:
         """The same estimate on another scale."""
         low, high = sorted((float(monotonic(self.low)), float(monotonic(self.high))))
         return Estimate(float(monotonic(self.value)), low, high, self.n)

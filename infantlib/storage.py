@@ -51,7 +51,7 @@ def _holds_runs(path: Path) -> bool:
         try:
             with h5py.File(file) as stored:
                 return _FORMAT_KEY in stored.attrs
-        except (OSError, KeyError, RuntimeError):
+        except OSError, KeyError, RuntimeError:
             return False
 
 

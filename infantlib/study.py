@@ -14,7 +14,7 @@ import yaml
 from pydantic import ValidationInfo, field_validator, model_validator
 
 from infantlib.running import live_edits
-from infantlib.running.chunks import Cohort, S, Simulator
+from infantlib.running.chunks import Cohort, Simulator
 from infantlib.running.fingerprint import reached
 from infantlib.running.runner import check_device, run
 from infantlib.settings import Settings, as_json, moved, overlaid, setting, unknown_name
@@ -92,7 +92,7 @@ class Study(Scaled):
         """The tidy table that this study's claims are decided on."""
         raise NotImplementedError
 
-    def simulate(self, simulator: Simulator[S], cohorts: Sequence[Cohort[S]]) -> xr.Dataset:
+    def simulate[S: Settings](self, simulator: Simulator[S], cohorts: Sequence[Cohort[S]]) -> xr.Dataset:
         """Run cohorts with this study's seed, device and cluster."""
         live_edits.check_effective(reached(frozenset(cls.__module__ for cls in type(self).__mro__)))
         runs = run(simulator, cohorts, seed=self.seed, device=self.device, scheduler=self.scheduler, name=self.name)

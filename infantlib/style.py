@@ -4,15 +4,13 @@ import warnings
 from collections.abc import Hashable, Iterable
 from functools import cache
 from itertools import cycle
-from typing import Any, TypeVar
+from typing import Any
 
 import matplotlib.pyplot as plt
 import seaborn as sns
 from matplotlib.figure import Figure
 
 from infantlib.text import escape_mathtext, title
-
-Name = TypeVar("Name", bound=Hashable)
 
 WIDTH = 8.0
 """Inches. A figure of this width fills the book's column, with its text at reading size."""
@@ -74,7 +72,7 @@ def subplots(*shape: int, **options: Any) -> tuple[Figure, Any]:
     return plt.subplots(*shape, **options)
 
 
-def palette(names: Iterable[Name]) -> dict[Name, str]:
+def palette[Name: Hashable](names: Iterable[Name]) -> dict[Name, str]:
     """Each name's colour. A name without a fixed one gets a spare that the others do not use."""
     distinct = list(dict.fromkeys(names))
     taken = {_KNOWN[name] for name in distinct if name in _KNOWN}

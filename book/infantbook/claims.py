@@ -38,8 +38,8 @@ class Finding:
     """Needed only where a claim's parts differ in it."""
     why: str = ""
     """A sentence on what is shown, or on what is lacking."""
-    parts: Mapping[str, "Finding"] = field(default_factory=dict)
-    readings: Mapping[str, "Finding"] = field(default_factory=dict)
+    parts: Mapping[str, Finding] = field(default_factory=dict)
+    readings: Mapping[str, Finding] = field(default_factory=dict)
 
     @property
     def parts_holding(self) -> int:

@@ -1,12 +1,10 @@
 """From a reader's parameters to configured studies."""
 
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from infantlib.settings import SettingError, Settings, unknown_name
 from infantlib.study import Scaled, Study
-
-T = TypeVar("T", bound=Scaled)
 
 PRIVATE = ("scheduler", "path", "sheet")
 """Parameters that tell of the user's machine, or may name a person. No page or download shows them."""
@@ -35,7 +33,7 @@ class Parameters:
             raise unknown_name(f"{study.name} parameter", unknown[0], study.model_fields)
         return {name: value for name, value in self.flat.items() if name in study.model_fields} | _given(section)
 
-    def study(self, study: type[T]) -> T:
+    def study[T: Scaled](self, study: type[T]) -> T:
         """A study, configured and checked."""
         values: dict[str, Any] = {**self.overrides(study), "scale": self.scale}
         return study(**values)

@@ -37,7 +37,7 @@ class Verdicts(Mapping[str, Finding]):
     def __len__(self) -> int:
         return len(self._findings)
 
-    def of(self, claims: Iterable[Claim | str]) -> "Verdicts":
+    def of(self, claims: Iterable[Claim | str]) -> Verdicts:
         """Some of them."""
         by_id = {claim.id: claim for claim in self.claims}
         return Verdicts({by_id[id]: self[id] for id in (getattr(claim, "id", claim) for claim in claims)})  # type: ignore[index]

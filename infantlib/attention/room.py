@@ -72,7 +72,7 @@ class Room(Settings):
         """What each quadrant holds at one step."""
         return [[each for start, each in self.schedule(q) if start <= step][-1] for q in range(QUADRANTS)]
 
-    def final(self) -> "Room":
+    def final(self) -> Room:
         """The room once every change has happened. Learners are validated in it."""
         return self.replace(behaviours=[self.schedule(q)[-1][1] for q in range(QUADRANTS)], changes=(), cues=())
 

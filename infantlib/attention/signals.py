@@ -26,7 +26,7 @@ class State:
 
     def __init__(
         self,
-        signals: Sequence["Signal"],
+        signals: Sequence[Signal],
         model: WorldModel,
         experience: Experience,
         streams: Callable[[str], Streams],

@@ -18,7 +18,7 @@ class Blend(Learner):
     ssl: SSL = setting(SSL(), "The self-supervised half.")
     sac: SAC = setting(SAC(), "The reinforcement half.")
 
-    def start(self, chunk: Chunk[Infant]) -> "BlendedMinds":
+    def start(self, chunk: Chunk[Infant]) -> BlendedMinds:
         return BlendedMinds(chunk, self)
 
 

@@ -17,8 +17,8 @@ from infantlib.pacifier.measures import measure
 from infantlib.pacifier.protocol import ORDERS, SIX_PHASES, THRESHOLD, Condition, Measured, Order, Protocol
 from infantlib.pacifier.sac import SAC
 from infantlib.pacifier.ssl import SSL
-from infantlib.running.chunks import Cohort, S, Simulator
-from infantlib.settings import SettingError, Source, setting
+from infantlib.running.chunks import Cohort, Simulator
+from infantlib.settings import SettingError, Settings, Source, setting
 from infantlib.study import Study
 
 _LEARNER, _READING, _MEASURED = "What chooses the commands.", "How the paper is read.", "The signal that is measured."
@@ -65,7 +65,7 @@ class Experiment(Study):
     def measures(self) -> pd.DataFrame:
         return measure(summary.summarise(self.run()))
 
-    def simulate(self, simulator: Simulator[S], cohorts: Sequence[Cohort[S]]) -> xr.Dataset:
+    def simulate[S: Settings](self, simulator: Simulator[S], cohorts: Sequence[Cohort[S]]) -> xr.Dataset:
         """As any study does, except that the self-supervised learner stays on the CPU, and its runs say so."""
         study = self.model_copy(update={"device": "cpu"}) if type(self.learner) is SSL else self
         return Study.simulate(study, simulator, cohorts)

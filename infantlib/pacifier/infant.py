@@ -84,7 +84,7 @@ class Minds(typing.Protocol):
 class Learner(Settings):
     """Base of a learner's settings."""
 
-    def start(self, chunk: "Chunk[Infant]") -> Minds:
+    def start(self, chunk: Chunk[Infant]) -> Minds:
         """Untrained learners for a batch of infants."""
         raise NotImplementedError
 

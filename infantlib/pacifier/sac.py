@@ -31,7 +31,7 @@ class SAC(Learner):
     discount: float = setting(0.9, "Worth of a reward one step later.", ge=0, lt=1)
     replay: int = setting(900, "Steps kept to learn from.", ge=1, le=10_000_000)
 
-    def start(self, chunk: Chunk[Infant]) -> "ReinforcementMinds":
+    def start(self, chunk: Chunk[Infant]) -> ReinforcementMinds:
         return ReinforcementMinds(chunk, self)
 
     def updates_after(self, steps: int) -> bool:

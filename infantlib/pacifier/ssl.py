@@ -21,7 +21,7 @@ class SSL(Learner):
 
     rate: float = setting(0.005, "Adam's learning rate.", "released", gt=0)
 
-    def start(self, chunk: Chunk[Infant]) -> "SelfSupervisedMinds":
+    def start(self, chunk: Chunk[Infant]) -> SelfSupervisedMinds:
         return SelfSupervisedMinds(chunk, chunk.each(lambda infant: infant.learner.rate, float))  # type: ignore[attr-defined]
 
     def batch_size(self) -> int:

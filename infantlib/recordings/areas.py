@@ -48,7 +48,7 @@ def flags(table: Table, column: pd.Series, heading: str) -> np.ndarray:
     return np.array([_FLAGS.get(plain(label), -1) for label in column.cat.categories], np.int8)[column.cat.codes]
 
 
-def area_hit(table: Table, rows: pd.Index, hits: Mapping[str, np.ndarray], unsaid: str) -> "pd.Categorical[str]":
+def area_hit(table: Table, rows: pd.Index, hits: Mapping[str, np.ndarray], unsaid: str) -> pd.Categorical[str]:
     """One column of labels from each area's :func:`flags`. A row where none is true or false gets ``unsaid``."""
     names = list(dict.fromkeys([unsaid, NO_AREA, *hits]))
     codes = np.zeros(len(rows), np.int32)

@@ -41,7 +41,7 @@ class Numbers:
         if "_" not in text and (not decimal or set(marks) <= {decimal}):
             usual = [cell.replace(",", ".") for cell in cells] if "," in marks else cells
             with suppress(ValueError):  # a cell that needs a closer look
-                values = np.fromiter(map(float, map(_USUAL_GAPS.get, usual, usual)), float, len(usual))
+                values = np.fromiter(map(float, map(_USUAL_GAPS.get, usual, usual, strict=True)), float, len(usual))
                 if not np.isinf(values).any():
                     return values
         return np.array([self._read_cell(cell, row, heading) for cell, row in zip(cells, rows, strict=True)])
@@ -148,7 +148,7 @@ class _Cells:
             moment = datetime.fromisoformat(cell.strip())
             self._midnight = self._midnight or moment.replace(hour=0, minute=0, second=0, microsecond=0)
             return (moment - self._midnight).total_seconds()
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             cause = f"{listed([cell])} in column {self.headings[column]!r} is not a clock time"
             raise self.table.error(f"{cause} like 0:01:02.5, 01:02.5 or 2025-01-31 10:01:02.5", row) from None
 

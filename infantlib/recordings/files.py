@@ -11,7 +11,7 @@ from itertools import compress, islice
 from operator import itemgetter
 from os import PathLike
 from pathlib import Path
-from typing import Any, TextIO, TypeVar
+from typing import Any, TextIO
 
 import numpy as np
 import pandas as pd
@@ -28,10 +28,9 @@ WORKBOOK_LIMIT = 50_000_000
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _HEADER_WITHIN = 200  # rows
 _BLOCK = 500  # rows; with many more alive at once, the garbage collector doubles the time
-_Row = TypeVar("_Row")
 
 
-def in_blocks(rows: Iterator[_Row]) -> Iterator[list[_Row]]:
+def in_blocks[Row](rows: Iterator[Row]) -> Iterator[list[Row]]:
     """The rows, a few hundred at a time."""
     return iter(lambda: list(islice(rows, _BLOCK)), [])
 
@@ -130,7 +129,7 @@ class Source(Table):
         try:
             with self._open(self.path, "rt", encoding=self.encoding, newline="") as file:
                 yield file
-        except (UnicodeError, LookupError):
+        except UnicodeError, LookupError:
             advice = "Save it as CSV UTF-8, or give its encoding, such as encoding='cp1252'"
             raise self.error(f"it is not {self.encoding} text. {advice}") from None
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -11,10 +10,9 @@ from pandas.api.types import union_categoricals
 from infantlib.recordings.tables import RecordingError, Table, listed, plain
 
 _ROWS_PER_TABLE = 2**32  # so that one number says which table a row is from, and which row it is
-_Reader = TypeVar("_Reader")
 
 
-def one_label(label: str, rows: int) -> "pd.Categorical[str]":
+def one_label(label: str, rows: int) -> pd.Categorical[str]:
     """A column with the same label in each row."""
     return pd.Categorical.from_codes(np.zeros(rows, np.int8), pd.Index([label]))
 
@@ -26,7 +24,7 @@ def relabelled(column: pd.Series | pd.Categorical, meaning: Callable[[str], str 
     return pd.Categorical.from_codes(np.append(codes, -1).astype(np.int32)[labels.codes], pd.Index(list(names)))
 
 
-def named_format(name: str, formats: Mapping[str, _Reader]) -> _Reader:
+def named_format[Reader](name: str, formats: Mapping[str, Reader]) -> Reader:
     """The reader for a maker's export."""
     if plain(name) not in formats:
         raise RecordingError(f"format is {name!r}. Allowed here: {listed(formats)}.")

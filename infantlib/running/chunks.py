@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -10,11 +10,9 @@ import xarray as xr
 from infantlib._batched.streams import Streams
 from infantlib.settings import Settings
 
-S = TypeVar("S", bound=Settings)
-
 
 @dataclass(frozen=True)
-class Cohort(Generic[S]):
+class Cohort[S: Settings]:
     """``size`` agents with the same settings. ``labels`` become coordinates of their runs.
 
     An agent's random streams depend on the seed, its ``family`` and its replicate number, which counts from
@@ -38,7 +36,7 @@ class Cohort(Generic[S]):
 
 
 @dataclass(frozen=True)
-class Chunk(Generic[S]):
+class Chunk[S: Settings]:
     """Same-shaped agents that are stepped together."""
 
     settings: tuple[S, ...]
@@ -82,7 +80,7 @@ def _hashable(value: Any) -> Hashable:
 
 
 @dataclass(frozen=True)
-class Simulator(Generic[S]):
+class Simulator[S: Settings]:
     """A model, as the runner sees it."""
 
     simulate: Callable[[Chunk[S]], xr.Dataset]

@@ -8,12 +8,12 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic
+from typing import Any
 
 import xarray as xr
 
 from infantlib.running import threads
-from infantlib.running.chunks import Chunk, Cohort, S, Simulator
+from infantlib.running.chunks import Chunk, Cohort, Simulator
 from infantlib.running.fingerprint import fingerprint, is_ours, reached
 from infantlib.settings import Settings, classes_in, describe
 
@@ -21,7 +21,7 @@ _NEED_TORCH = {"torch", "stable_baselines3"}
 
 
 @dataclass(frozen=True)
-class Job(Generic[S]):
+class Job[S: Settings]:
     """A chunk with the function to run on it, and its agents' places in the request."""
 
     simulate: Callable[[Chunk[S]], xr.Dataset]
@@ -93,7 +93,7 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def plan(simulator: Simulator[S], cohorts: Sequence[Cohort[S]], seed: int, device: str) -> list[Job[S]]:
+def plan[S: Settings](simulator: Simulator[S], cohorts: Sequence[Cohort[S]], seed: int, device: str) -> list[Job[S]]:
     """Group the agents by shape, and cut each group into chunks of nearly equal size."""
     groups: dict[Hashable, list[tuple[S, str, int]]] = defaultdict(list)
     place = 0

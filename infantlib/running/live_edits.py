@@ -95,7 +95,7 @@ def _is_edited_code(name: Name) -> bool:
 
 def _is_same(old: Any, new: Any) -> bool:
     if type(old) is type(new) is tuple:
-        return len(old) == len(new) and all(map(_is_same, old, new))
+        return len(old) == len(new) and all(map(_is_same, old, new, strict=True))
     return old is new or (type(old) is type(new) and isinstance(old, Number | str | bytes) and old == new)
 
 

@@ -6,8 +6,8 @@ from pathlib import Path, PurePosixPath
 
 import psutil
 
-from infantlib.running.chunks import Cohort, S, Simulator
-from infantlib.settings import SettingError
+from infantlib.running.chunks import Cohort, Simulator
+from infantlib.settings import SettingError, Settings
 
 _WORKER_BYTES = 400e6  # a worker with its libraries loaded
 _BOOKKEEPING_BYTES = 500  # an agent's identity and labels
@@ -15,7 +15,9 @@ _MEMBERSHIP = Path("/proc/self/cgroup")
 _CONTROL_GROUPS = Path("/sys/fs/cgroup")
 
 
-def workers_that_fit(simulator: Simulator[S], cohorts: Sequence[Cohort[S]], *, on_cluster: bool = False) -> int:
+def workers_that_fit[S: Settings](
+    simulator: Simulator[S], cohorts: Sequence[Cohort[S]], *, on_cluster: bool = False
+) -> int:
     """How many chunks can be simulated at once. A request that cannot fit at all is refused."""
     agents = sum(cohort.size for cohort in cohorts)
     results = sum(c.size * (simulator.result_bytes(c.settings) + _BOOKKEEPING_BYTES) for c in cohorts)

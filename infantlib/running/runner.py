@@ -11,7 +11,7 @@ import xarray as xr
 
 from infantlib._batched.streams import generator
 from infantlib.running import cache, live_edits
-from infantlib.running.chunks import Cohort, S, Simulator
+from infantlib.running.chunks import Cohort, Simulator
 from infantlib.running.divergence import DivergedError as DivergedError
 from infantlib.running.divergence import check_finite
 from infantlib.running.fingerprint import edited, reached, versions
@@ -19,12 +19,12 @@ from infantlib.running.jobs import Job, plan
 from infantlib.running.memory import workers_that_fit
 from infantlib.running.progress import progress
 from infantlib.running.workers import available_workers, finished
-from infantlib.settings import SettingError, as_json
+from infantlib.settings import SettingError, Settings, as_json
 
 _OWN_COORDINATES = ("agent", "identity", "replicate", "settings")
 
 
-def run(
+def run[S: Settings](
     simulator: Simulator[S],
     cohorts: Sequence[Cohort[S]],
     *,
@@ -134,7 +134,7 @@ def _join(parts: Sequence[xr.Dataset]) -> xr.Dataset:
         raise SettingError(f"These cohorts' runs cannot share a dataset, so run each on its own: {cause}") from None
 
 
-def _coordinates(cohorts: Sequence[Cohort[S]]) -> dict[str, tuple[str, np.ndarray]]:
+def _coordinates[S: Settings](cohorts: Sequence[Cohort[S]]) -> dict[str, tuple[str, np.ndarray]]:
     table = pd.DataFrame([{**cohort.labels, "settings": as_json(cohort.settings)} for cohort in cohorts])
     sizes = [cohort.size for cohort in cohorts]
     columns = {str(name): np.repeat(column.to_numpy(), sizes) for name, column in table.items()}

@@ -3,14 +3,11 @@
 import random
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TypeVar
 
 import numpy as np
 import torch
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.logger import Logger
-
-Algorithm = TypeVar("Algorithm", bound=BaseAlgorithm)
 
 
 @contextmanager
@@ -25,7 +22,7 @@ def generators_restored() -> Iterator[None]:
         yield
 
 
-def unlogged(model: Algorithm) -> Algorithm:
+def unlogged[Algorithm: BaseAlgorithm](model: Algorithm) -> Algorithm:
     """The default logger leaves a temporary folder behind."""
     model.set_logger(Logger(None, []))
     return model

@@ -28,7 +28,7 @@ def available_workers() -> int:
     return int(requested)
 
 
-def finished(jobs: Sequence[Job], workers: int, scheduler: str | None) -> Generator[tuple[int, xr.Dataset], None, None]:
+def finished(jobs: Sequence[Job], workers: int, scheduler: str | None) -> Generator[tuple[int, xr.Dataset]]:
     """Yield each job's index and result as soon as it is done."""
     backend: AbstractContextManager
     if scheduler:

@@ -40,7 +40,7 @@ class Display(Settings):
     behaviours: tuple[Behaviour, Behaviour, Behaviour, Behaviour]
 
     @classmethod
-    def suggested(cls, trial: "Trial") -> Self:
+    def suggested(cls, trial: Trial) -> Self:
         """For each quadrant: a kind, a pace between its slowest and fastest, and whether it has a random element."""
         behaviours = []
         for quadrant in range(QUADRANTS):

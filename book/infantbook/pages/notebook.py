@@ -11,7 +11,7 @@ from matplotlib.animation import Animation
 from matplotlib.figure import Figure
 
 from infantbook.pages import cards, cells, media, stamps, tables
-from infantbook.parameters import Parameters, T, field_names
+from infantbook.parameters import Parameters, field_names
 from infantbook.scorecard import Verdicts
 from infantlib import style
 from infantlib.running import cache
@@ -66,7 +66,7 @@ class Page:
     def seed(self) -> int:
         return self.parameters.seed
 
-    def study(self, study: type[T]) -> T:
+    def study[T: Scaled](self, study: type[T]) -> T:
         """``study()``, with this page's parameters."""
         return self.parameters.study(study)
 

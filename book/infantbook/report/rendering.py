@@ -37,7 +37,7 @@ def read_run(path: Path) -> NotebookNode:
     try:
         notebook = nbformat.read(path, as_version=4)
         code = [cell for cell in notebook.cells if cell.cell_type == "code" and cell.source.strip()]
-    except (ValueError, AttributeError, nbformat.ValidationError):
+    except ValueError, AttributeError, nbformat.ValidationError:
         raise ReportError(f"{path} is not a notebook.") from None
     for error in (output for cell in code for output in cell.outputs if output.output_type == "error"):
         raise ReportError(f"{path} is from a run that failed. {error.ename}: {' '.join(error.evalue.split())}")
