@@ -72,6 +72,18 @@ def test_a_page_renders_its_formulas_and_fits_a_phone(tab, name):
     }""")
     assert not sticking_out
     assert tab.evaluate("document.documentElement.scrollWidth") <= 390
+    scales = "figures => figures.map(figure => figure.getBoundingClientRect().width / parseFloat(figure.style.width))"
+    assert all(scale > 0.8 for scale in tab.locator(".cell_output > a > img").evaluate_all(scales))
+
+
+def test_a_wide_table_scrolls_on_a_phone_and_keeps_its_row_labels(tab):
+    tab.set_viewport_size({"width": 390, "height": 800})
+    tab.goto("/book/scorecard.html")
+    table = tab.locator(".overview").first
+    label = table.locator("td").first
+    before = label.bounding_box()["x"]
+    assert table.evaluate("table => (table.scrollLeft = 1000, table.scrollLeft)") > 0
+    assert label.bounding_box()["x"] == pytest.approx(before, abs=1)
 
 
 @pytest.mark.parametrize("name", [name for name in PAGES if (ROOT / f"{name}.ipynb").exists()])
@@ -111,18 +123,23 @@ def test_search_finds_extinction(tab):
     tab.wait_for_load_state("networkidle")
 
 
+def test_search_quotes_prose_and_not_the_stamp(tab):
+    tab.goto("/search.html?q=scorecard")
+    quotes = tab.locator("#search-results .context")
+    expect(quotes.first).to_be_visible(timeout=PATIENCE)
+    tab.wait_for_load_state("networkidle")
+    assert not [quote for quote in quotes.all_inner_texts() if "· seed" in quote]
+
+
 @pytest.mark.parametrize("name", ["self-exploration/audit", "social-attention/diagnosis"])
-def test_a_slider_changes_its_plot(tab, name):
+def test_a_slider_changes_its_plot_from_the_keyboard(tab, name):
     tab.goto(f"/book/{name}.html")
     plot = tab.locator(".interactive").first
-    drawn, rail = plot.locator(".cartesianlayer"), plot.locator(".slider-rail-touch-rect").first
-    rail.scroll_into_view_if_needed()
-    box, pictures = rail.bounding_box(), set()
-    for share in (0.03, 0.97):
-        rail.click(position={"x": box["width"] * share, "y": box["height"] / 2}, force=True)
-        tab.wait_for_timeout(1500)  # for the transition
-        pictures.add(drawn.inner_html())
-    assert len(pictures) == 2
+    drawn, value = plot.locator(".cartesianlayer"), plot.locator("output")
+    first_picture, first_value = drawn.inner_html(), value.inner_text()
+    plot.get_by_role("slider").press("End")
+    expect(value).not_to_have_text(first_value)
+    tab.wait_for_function("([drawn, first]) => drawn.innerHTML != first", arg=[drawn.element_handle(), first_picture])
 
 
 def test_the_gaze_animation_plays(tab, site):

@@ -30,6 +30,16 @@ button.onclick = () => {
 };
 }</script>"""
 
+_SLIDER = """<script>{
+const box = document.currentScript.previousElementSibling, steps = %s;
+const [plot, slider, shown] = [".plotly-graph-div", "input", "output"].map(name => box.querySelector(name));
+slider.oninput = () => {
+  const step = steps[slider.value];
+  shown.value = slider.ariaValueText = step.label;
+  Plotly[step.method](plot, ...step.args);
+};
+}</script>"""
+
 Output = tuple[dict[str, Any], dict[str, Any]]
 """An output's data and metadata."""
 
@@ -106,6 +116,12 @@ def plot(figure: Any) -> Shown:
     """Show a Plotly figure, for JupyterLab and as HTML. The book swaps the HTML's script for its own copy."""
     figure.update_layout(template="simple_white", width=None, autosize=True, dragmode=False)  # a drag scrolls the page
     figure.update_xaxes(fixedrange=True).update_yaxes(fixedrange=True)
+    data = json.loads(figure.to_json())
+    control = script = ""
+    if sliders := data["layout"].get("sliders"):  # a browser's own slider takes the keyboard, and Plotly's does not
+        figure = type(figure)(figure)
+        figure.layout.sliders = figure.layout.updatemenus = ()
+        control, script = _slider(sliders[0])
     html = figure.to_html(
         full_html=False,
         include_plotlyjs="cdn",
@@ -113,10 +129,20 @@ def plot(figure: Any) -> Shown:
         default_height=f"{figure.layout.height or 450}px",
         config={"displayModeBar": False, "responsive": True},
     )
-    data = json.loads(figure.to_json())
 
     def output(alt: str) -> Output:
-        described = f'<div class="interactive" role="group" aria-label="{escape(alt)}">{html}</div>'
+        described = f'<div class="interactive" role="group" aria-label="{escape(alt)}">{html}{control}</div>{script}'
         return {"application/vnd.plotly.v1+json": data, "text/html": described}, {}
 
     return Shown(output)
+
+
+def _slider(slider: dict[str, Any]) -> tuple[str, str]:
+    """A Plotly slider as a form control, and the script that ties it to the plot beside it."""
+    steps, active = slider["steps"], slider.get("active", 0)
+    name, value = escape(slider.get("currentvalue", {}).get("prefix", "").rstrip("=")), escape(steps[active]["label"])
+    control = (
+        f'<p class="slider"><span>{name} <output>{value}</output></span><input type="range" aria-label="{name}" '
+        f'aria-valuetext="{value}" min="0" max="{len(steps) - 1}" value="{active}" autocomplete="off"></p>'
+    )
+    return control, _SLIDER % json.dumps(steps).replace("<", r"\u003c")
