@@ -31,27 +31,40 @@ class Recurrent(Layout):
 
         The first ``counts[0]`` sequences go to the first row of ``weights``, the next ``counts[1]`` to the second, …
         """
-        if weights.is_cpu and self.layers == 1 and self.hidden <= _KERNEL_LIMIT:
+        if not weights.is_cpu:
+            return self.padded(weights, sequences, extras, counts)
+        if self.layers == 1 and self.hidden <= _KERNEL_LIMIT:
             return _Compiled.apply(weights, sequences.contiguous(), extras.contiguous(), counts, self)
-        return self.padded(weights, sequences, extras, counts)
+        # One network at a time: padding would quadruple the work once an observer watches only one group.
+        shares = (rows[None].split(counts.tolist(), dim=1) for rows in (sequences, extras))
+        return torch.cat([self._evenly(*each)[0] for each in zip(weights.split(1), *shares, strict=True)])
 
     def padded(self, weights: Tensor, sequences: Tensor, extras: Tensor, counts: np.ndarray) -> Tensor:
-        """The same in plain tensor calls, for any size and device: every network's batch is padded to the longest."""
-        used = torch.as_tensor(np.arange(counts.max()) < counts[:, None], device=weights.device)
+        """The same in the fewest calls, which suits a GPU: every network's batch is padded to the longest."""
+        used = np.arange(counts.max()) < counts[:, None]
+        places = torch.from_numpy(np.flatnonzero(used)).to(weights.device)
 
         def pad(rows: Tensor) -> Tensor:
-            return rows.new_zeros(*used.shape, *rows.shape[1:]).index_put_((used,), rows)
+            return rows.new_zeros(used.size, *rows.shape[1:]).index_copy_(0, places, rows).unflatten(0, used.shape)
 
+        return self._evenly(weights, pad(sequences), pad(extras)).flatten(0, 1).index_select(0, places)
+
+    def _evenly(self, weights: Tensor, sequences: Tensor, extras: Tensor) -> Tensor:
+        """``(networks, batch, time, inputs)`` to ``(networks, batch, outputs)``."""
         *lstm, head, output, output_bias = self.matrices(weights)
-        ones, states = weights.new_ones(*used.shape, 1), list(pad(sequences).unbind(2))
+        states = sequences.unbind(2)
         for matrix in lstm:
-            state = cell = weights.new_zeros(*used.shape, self.hidden)
-            for time, inputs in enumerate(states):
-                admit, keep, candidate, emit = (torch.cat([ones, inputs, state], -1) @ matrix).chunk(4, -1)
-                cell = keep.sigmoid() * cell + admit.sigmoid() * candidate.tanh()
-                states[time] = state = emit.sigmoid() * cell.tanh()
-        active = (torch.cat([ones, states[-1], pad(extras)], -1) @ head).relu()
-        return (active @ output.mT + output_bias)[used]
+            bias, from_inputs, from_state = matrix.split([1, states[0].shape[-1], self.hidden], dim=1)
+            driven = torch.baddbmm(bias, torch.cat(states, 1), from_inputs).unflatten(1, (len(states), extras.shape[1]))
+            states, cell = (), weights.new_zeros(())
+            for gates in driven.unbind(1):
+                if states:  # the first state is zero
+                    gates = torch.baddbmm(gates, states[-1], from_state)
+                admit, keep, candidate, emit = gates.chunk(4, -1)
+                cell = torch.addcmul(keep.sigmoid() * cell, admit.sigmoid(), candidate.tanh())
+                states += (emit.sigmoid() * cell.tanh(),)
+        active = (torch.cat([weights.new_ones(*extras.shape[:2], 1), states[-1], extras], -1) @ head).relu()
+        return torch.baddbmm(output_bias, active, output.mT)
 
     def narrow_(self, weights: Tensor, units: int) -> None:
         """Make one network's fresh weights those of an LSTM with only ``units`` hidden units.

@@ -49,6 +49,18 @@ def test_the_compiled_lstm_equals_the_padded_one(counts, inputs, head, outputs):
     torch.testing.assert_close(*gradients, atol=1e-3, rtol=1e-3)
 
 
+@settings(max_examples=8, derandomize=True, deadline=None)
+@given(counts=st.lists(st.integers(0, 7), min_size=1, max_size=4))
+def test_a_deep_lstm_gives_the_same_one_network_at_a_time_as_padded(counts):
+    network, counts = Recurrent(3, 5, 2, 2, 7, 4), np.array(counts)
+    weights = (3 * network.initial(Streams(0, ["a"], "w"), copies=len(counts))).requires_grad_()
+    random = torch.Generator().manual_seed(0)
+    data = torch.randn(counts.sum(), 4, 3, generator=random), torch.randn(counts.sum(), 2, generator=random)
+    results = [call(weights, *data, counts) for call in (network, network.padded)]
+    torch.testing.assert_close(*results)
+    torch.testing.assert_close(*(torch.autograd.grad(result.sin().sum(), weights)[0] for result in results))
+
+
 def test_two_layers_equal_torchs_lstm_and_narrowed_units_stay_silent():
     network = Recurrent(3, 6, 2, 0, 5, 2)
     weights = network.initial(Streams(0, ["a"], "w"))
