@@ -5,14 +5,17 @@ folds alone, and no feature reads anything after the diagnostic age.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 from infantlib.attention.measures import Loss, behaviours, grouped, label_names, over_time, summary
+from infantlib.settings import SettingError, unknown_name
 
 CLASSES = 3  # low, medium and high final performance, within each behaviour [paper]
 FOLDS = 5  # [ours]
@@ -42,21 +45,30 @@ def performance_classes(loss: np.ndarray, strata: np.ndarray) -> Target:
     return classes
 
 
-def held_out(candidates: Sequence[np.ndarray], target: Target, groups: np.ndarray, seeds: np.ndarray) -> pd.DataFrame:
+def held_out(
+    candidates: Sequence[np.ndarray],
+    target: Target,
+    groups: np.ndarray,
+    seeds: np.ndarray,
+    classifier: BaseEstimator | None = None,
+) -> pd.DataFrame:
     """Each run's ``predicted`` and ``actual`` class, from a classifier that never saw its group.
 
     ``candidates`` are alternative ``(runs, features)`` arrays. An inner split of the training seeds picks one.
     """
+    classifier = LogisticRegression(max_iter=1000) if classifier is None else classifier
+    if not isinstance(classifier, BaseEstimator) or not is_classifier(classifier):
+        raise SettingError(f"classifier = {classifier!r}. Allowed: a scikit-learn classifier, such as SVC().")
     predicted, actual = np.full((2, len(groups)), np.nan)
     with threadpool_limits(1):
         for training, testing in _folds(groups, np.ones(len(groups), bool), len(np.unique(groups))):
             classes = target(training)
             inner = list(_folds(seeds, training, 2)) if len(candidates) > 1 else []
             hits = [
-                sum((_classify(features, classes, fit) == classes)[check].sum() for fit, check in inner)
+                sum((_classify(classifier, features, classes, fit) == classes)[check].sum() for fit, check in inner)
                 for features in candidates
             ]
-            predicted[testing] = _classify(candidates[int(np.argmax(hits))], classes, training)[testing]
+            predicted[testing] = _classify(classifier, candidates[int(np.argmax(hits))], classes, training)[testing]
             actual[testing] = classes[testing]
     correct = np.where(np.isnan(actual), np.nan, predicted == actual)
     return pd.DataFrame({"predicted": predicted, "actual": actual, "correct": correct})
@@ -68,11 +80,16 @@ def diagnose(
     predictor: Predictor,
     *,
     loss: Loss = "animate_loss",
-    target: Literal["performance", "signal"] = "performance",
+    target: str | ArrayLike = "performance",
     leave_out: Literal["seeds", "signal"] = "seeds",
     by: str | None = None,
+    classifier: BaseEstimator | None = None,
 ) -> pd.DataFrame:
     """A row for each run of a timeline, with the held-out prediction made from what was known at ``age``.
+
+    ``target`` is the class to predict: the third of final ``"performance"``, any label such as ``"signal"``, or a
+    class for each run, as a list or a Series indexed by ``agent``. ``classifier`` is any of scikit-learn's, and a
+    logistic regression by default. It gets standardised features, and is copied for each fit.
 
     ``correct`` is NaN where nothing is left to train on, as with a single seed. Wherever an option says "signal", the
     label ``by`` takes its place, or the groups of :func:`~.measures.grouped` if the runs have no ``signal``.
@@ -80,25 +97,45 @@ def diagnose(
     runs, by = grouped(summary(table), by or ("signal" if "signal" in table else None))
     seeds = runs["replicate"].to_numpy()
     signals = pd.factorize(runs[by], use_na_sentinel=False)[0]
-    classes: Target = performance_classes(runs[loss].to_numpy(), behaviours(runs).to_numpy(str))
-    scored = held_out(
-        _features(table[table["age"] <= age], behaviours(runs), runs[by], predictor, loss),
-        classes if target == "performance" else lambda _: signals,
-        seeds % FOLDS if leave_out == "seeds" else signals,
-        seeds,
-    )
+    if age < table["age"].min():
+        raise SettingError(f"age = {age}. Allowed: at least {table['age'].min()}, the first validation.")
+    features = _features(table[table["age"] <= age], behaviours(runs), runs[by], predictor, loss)
+    groups = seeds % FOLDS if leave_out == "seeds" else signals
+    if isinstance(target, str) and target == "performance":
+        thirds = performance_classes(runs[loss].to_numpy(), behaviours(runs).to_numpy(str))
+        scored = held_out(features, thirds, groups, seeds, classifier)
+    else:
+        codes, names = pd.factorize(_classes(runs, target, by))
+        scored = held_out(features, lambda _: codes, groups, seeds, classifier)
+        scored = scored.assign(**{each: scored[each].map(dict(enumerate(names))) for each in ("predicted", "actual")})
     return runs[[*label_names(runs), "replicate"]].join(scored.set_index(runs.index))
 
 
-def accuracy(table: pd.DataFrame, age: int, predictor: Predictor, **options: str) -> pd.Series:
+def accuracy(table: pd.DataFrame, age: int, predictor: Predictor, **options: Any) -> pd.Series:
     """The share of each seed's runs that were classed correctly."""
-    return diagnose(table, age, predictor, **options).groupby("replicate")["correct"].mean()  # type: ignore[arg-type]
+    return diagnose(table, age, predictor, **options).groupby("replicate")["correct"].mean()
 
 
 def age_at(table: pd.DataFrame, share_of_life: float) -> int:
     """The validation nearest to a given share of the life."""
     ages = table["age"].unique()
     return int(ages[np.abs(ages - share_of_life * ages.max()).argmin()])
+
+
+def _classes(runs: pd.DataFrame, target: Any, by: str) -> pd.Series:
+    """Each run's class, from a label's name or from the classes themselves."""
+    if isinstance(target, str):
+        if (name := by if target == "signal" else target) not in runs:
+            raise unknown_name("target", target, ["performance", "style", *label_names(runs)])
+        target = runs[name]
+    if not isinstance(target, pd.Series) and np.shape(target) != (len(runs),):
+        raise SettingError(f"target has shape {np.shape(target)}. Allowed: a class for each of the {len(runs)} runs.")
+    classes = pd.Series(target, runs.index)
+    if classes.isna().any():
+        raise SettingError(f"target has no class for run {classes.isna().idxmax()}. Leave such runs out of the table.")
+    if classes.nunique() == len(classes) > 2:
+        raise SettingError("target differs in every run. Allowed: a few classes, such as pandas.qcut makes.")
+    return classes
 
 
 def _features(
@@ -121,9 +158,9 @@ def _folds(groups: np.ndarray, among: np.ndarray, count: int) -> Iterator[tuple[
         yield among & ~testing, testing
 
 
-def _classify(features: np.ndarray, classes: np.ndarray, training: np.ndarray) -> np.ndarray:
+def _classify(classifier: BaseEstimator, features: np.ndarray, classes: np.ndarray, training: np.ndarray) -> np.ndarray:
     if len(np.unique(classes[training])) == 1:
         return np.full(len(classes), classes[training][0])
     spread = features[training].std(0)
     scaled = (features - features[training].mean(0)) / np.where(spread > 1e-12, spread, 1)
-    return LogisticRegression(max_iter=1000).fit(scaled[training], classes[training]).predict(scaled)
+    return clone(classifier).fit(scaled[training], classes[training]).predict(scaled)

@@ -5,9 +5,12 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.tree import DecisionTreeClassifier
 
 from infantlib.attention import diagnosis, measures, plots
+from infantlib.settings import SettingError
 
 GUIDE = Path(__file__).parents[2] / "book/guide/extending.md"
 ARMS, PLAIN = ["plain", "cued"], {"arm": "plain"}
@@ -76,3 +79,27 @@ def test_no_label_is_pooled_unasked(runs):
     assert legend(plots.learning_curves(runs.drop_vars("arm"))) == ["runs"]
     with pytest.raises(ValueError, match=r"Unknown label 'signal'.*arm"):
         plots.shares(runs, by="signal")
+
+
+def test_diagnosis_takes_any_classifier_and_any_classes():
+    share = np.tile([0.1, 0.5, 0.9], 10)  # the middle is one class and the ends another, which no line parts
+    table = pd.DataFrame({"agent": range(30), "replicate": np.arange(30) // 3, "arm": "a", "age": 400})
+    table = table.assign(kind=np.where(share == 0.5, "middle", "end"), animate=share, noise=1 - share)
+    table = table.assign(static=0.0, periodic=0.0, animate_loss=1.0, mean_loss=1.0, mean_reward=0.0)
+    table = table.assign(explore_steps=1, noise_agents=1)
+    tree = DecisionTreeClassifier(random_state=0)
+    assert diagnosis.diagnose(table, 400, "ATT", target="kind")["correct"].mean() < 0.7
+    for target in ("kind", table["kind"].tolist(), table["kind"].sample(frac=1, random_state=0)):
+        scored = diagnosis.diagnose(table, 400, "ATT", target=target, classifier=tree)
+        assert scored["predicted"].tolist() == table["kind"].tolist()
+    assert not hasattr(tree, "tree_")
+    refusals = {
+        "Did you mean 'kind'": {"target": "knid"},
+        "each of the 30 runs": {"target": ["a", "b"]},
+        "no class for run 5": {"target": table["kind"][:5]},
+        "a few classes": {"target": np.arange(30)},
+        "a scikit-learn classifier": {"classifier": DecisionTreeClassifier},
+    }
+    for words, options in refusals.items():
+        with pytest.raises(SettingError, match=words):
+            diagnosis.diagnose(table, 400, "ATT", **options)
