@@ -2,7 +2,9 @@
 
 import json
 import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import BinaryIO
 
 import h5py
 import numpy as np
@@ -24,25 +26,35 @@ def save(runs: xr.Dataset, path: str | os.PathLike[str]) -> None:
     """
     path = Path(path).expanduser()
     if not isinstance(runs, xr.Dataset):
-        raise TypeError(f"save takes the Dataset that a study's run() returns, not a {type(runs).__name__}.")
+        hint = " Use its own save(path)." if hasattr(runs, "save") else ""
+        raise TypeError(f"save takes the Dataset that a study's run() returns, not a {type(runs).__name__}.{hint}")
     if lost := [name for name in _PROVENANCE if name not in runs.attrs]:
         raise ValueError(f"These runs have lost their {' and '.join(lost)}. Restore them: assign_attrs(runs.attrs).")
+    check_destination(path, "runs", "runs.nc", _holds_runs)
+    write_whole(path, as_bytes(runs))
+
+
+def check_destination(path: Path, kind: str, example: str, holds_the_kind: Callable[[Path], bool]) -> None:
+    """Refuse a path that cannot be written, or whose file is anything but an earlier one of the same kind."""
     if not path.parent.is_dir():
         raise FileNotFoundError(f"Cannot save {path.name}: there is no folder {path.parent}.")
     if path.is_dir():
-        raise IsADirectoryError(f"{path} is a folder. Give a file name, such as {path / 'runs.nc'}.")
-    if path.exists() and path.stat().st_size and not _holds_runs(path):
+        raise IsADirectoryError(f"{path} is a folder. Give a file name, such as {path / example}.")
+    if path.exists() and path.stat().st_size and not holds_the_kind(path):
         raise FileExistsError(
-            f"{path} is not a file of runs, or is a damaged one, so save will not replace it. "
-            "Choose another name, such as runs.nc, or delete the file first."
+            f"{path} is not a file of {kind}, or is a damaged one, so save will not replace it. "
+            f"Choose another name, such as {example}, or delete the file first."
         )
+
+
+def as_bytes(runs: xr.Dataset) -> memoryview:
+    """A file of runs. It is built in memory, because HDF5 can crash the process when a disk fills up under it."""
     stored = xr.Dataset(
         {name: _encoded(runs.variables[name]) for name in runs.data_vars},
         {name: _encoded(runs.variables[name]) for name in runs.coords},
         _encoded_attributes(runs.attrs) | {_FORMAT_KEY: FORMAT},
     )
-    # Built in memory, because HDF5 can crash the process when a disk fills up under it.
-    write_whole(path, stored.to_netcdf(engine="h5netcdf"))
+    return stored.to_netcdf(engine="h5netcdf")
 
 
 def _holds_runs(path: Path) -> bool:
@@ -59,12 +71,20 @@ def load(path: str | os.PathLike[str]) -> xr.Dataset:
     """Read runs that :func:`save` wrote, whole, into memory."""
     path = Path(path).expanduser()
     with path.open("rb") as file:
-        try:
-            with xr.open_dataset(file, engine="h5netcdf", decode_timedelta=False, phony_dims="sort") as stored:
-                version = stored.attrs.pop(_FORMAT_KEY, None)
-                runs = _decoded_runs(stored.load()) if version == FORMAT else None
-        except (OSError, ValueError, KeyError, RuntimeError) as error:
-            raise ValueError(f"{path} is not a NetCDF-4 file, or it is cut short or damaged.") from error
+        if file.read(4) == b"PK\3\4":
+            raise ValueError(f"{path} is a zip archive, not a file of runs. If it holds observers, use Observers.load.")
+        file.seek(0)
+        return from_file(file, path)
+
+
+def from_file(file: BinaryIO, path: Path) -> xr.Dataset:
+    """The runs in an open file. Errors name it as ``path``."""
+    try:
+        with xr.open_dataset(file, engine="h5netcdf", decode_timedelta=False, phony_dims="sort") as stored:
+            version = stored.attrs.pop(_FORMAT_KEY, None)
+            runs = _decoded_runs(stored.load()) if version == FORMAT else None
+    except (OSError, ValueError, KeyError, RuntimeError) as error:
+        raise ValueError(f"{path} is not a NetCDF-4 file, or it is cut short or damaged.") from error
     if version is None:
         raise ValueError(f"{path} was not written by infantlib.save. Try xarray.open_dataset.")
     if runs is None:

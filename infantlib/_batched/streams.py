@@ -37,18 +37,34 @@ class Streams:
         """Uniform on ``low``, …, ``high − 1``."""
         return low + (self.uniform(*shape) * (high - low)).astype(np.int64)
 
+    def exchange(self, swap: Callable[[str, np.ndarray], np.ndarray]) -> None:
+        """Hand ``swap`` each named part of the state, with a row for each agent, and go on from what it returns."""
+        places = np.array([_place(each) for each in self.generators], np.uint64)
+        for each, (high, low, has_half, half) in zip(self.generators, swap("place", places).tolist(), strict=True):
+            state = dict(each.bit_generator.state)
+            state["state"]["state"], state["has_uint32"], state["uinteger"] = high << 64 | low, has_half, half
+            each.bit_generator.state = state
+        self._uniform.ahead = swap("uniform", self._uniform.ahead)
+        self._normal.ahead = swap("normal", self._normal.ahead)
+
+
+def _place(random: np.random.Generator) -> list[int]:
+    """How far a PCG64 generator has got. Its increment never changes, and follows from its name."""
+    state = random.bit_generator.state
+    return [*divmod(state["state"]["state"], 2**64), state["has_uint32"], state["uinteger"]]
+
 
 class _Buffer:
     """Draws ahead in blocks, so that a step costs one slice and no loop over agents."""
 
     def __init__(self, sources: Sequence[Callable[[int], np.ndarray]]) -> None:
         self._sources = sources
-        self._ahead = np.empty((len(sources), 0))
+        self.ahead = np.empty((len(sources), 0))
 
     def take(self, shape: tuple[int, ...]) -> np.ndarray:
         count = math.prod(shape)
-        if count > self._ahead.shape[1]:
+        if count > self.ahead.shape[1]:
             block = max(_BLOCK, count * 16 if count <= _BLOCK else count)
-            self._ahead = np.hstack([self._ahead, np.array([source(block) for source in self._sources])])
-        taken, self._ahead = self._ahead[:, :count], self._ahead[:, count:]
+            self.ahead = np.hstack([self.ahead, np.array([source(block) for source in self._sources])])
+        taken, self.ahead = self.ahead[:, :count], self.ahead[:, count:]
         return taken.reshape(len(taken), *shape)

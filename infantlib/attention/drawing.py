@@ -33,16 +33,18 @@ _SECOND_COLOUR = "#D55E00"
 
 @dataclass(frozen=True)
 class Scene:
-    """A life to draw. ``seed`` and ``identity`` name the room's random streams, and ``headings`` is the whole life."""
+    """A life to draw. ``seed`` and ``identity`` name the room's random streams, and ``headings`` start at birth."""
 
     title: str
     room: Room
     seed: int
     identity: str
     headings: np.ndarray
+    steps: int | None = None
+    """The length of the whole life, if the headings stop short of it."""
 
     def stage(self) -> Stage:
-        stage = Stage([self.room], len(self.headings), self.seed, [self.identity])
+        stage = Stage([self.room], self.steps or len(self.headings), self.seed, [self.identity])
         stage.show(np.asarray(self.headings)[None])
         return stage
 

@@ -14,31 +14,57 @@ from infantlib.running.chunks import Chunk, Simulator
 from infantlib.running.codes import flags
 
 
+class Life:
+    """A batch of observers in their rooms, from birth. It can be stopped after any step, and go on."""
+
+    def __init__(self, chunk: Chunk[Observer]) -> None:
+        self.chunk, self.settings = chunk, chunk.settings[0]
+        s, rooms = self.settings, [each.room for each in chunk.settings]
+        self.stage = Stage(rooms, s.steps, chunk.seed, chunk.identities)
+        self.heads = Heads(rooms, s.steps, chunk.seed, chunk.identities)
+        self.mind, self.validation = Mind(chunk), Validation(chunk, s.model, rooms)
+        self.whims = chunk.streams("exploration")
+        self.controller = Controller(
+            [each.controller for each in chunk.settings],
+            self.heads,
+            self.mind.experience.observations,
+            chunk.streams,
+            chunk.device,
+        )
+
+    def advance(self, age: int) -> None:
+        """Live on to an age, in steps."""
+        s, heads, mind, controller = self.settings, self.heads, self.mind, self.controller
+        for step in range(heads.steps + 1, age + 1):
+            heads.turn(controller.choose() if s.is_curious else self.whims.integers(0, len(TURNS)))
+            round_ends = step % s.learn_every == 0
+            if round_ends or controller.sees_room:  # one that knows only its headings can be shown many steps at once
+                self.show(step)
+            if not round_ends:
+                continue
+            mind.appraise()
+            for _ in range(mind.updates_due()):
+                mind.learn()
+                if s.is_curious:
+                    controller.learn(mind.rewards)
+            if step % s.validate_every == 0:
+                self.validation.record(mind.model, step)
+
+    def show(self, age: int) -> None:
+        """Let the observers see the steps that they have turned through, up to an age."""
+        unshown = slice(self.stage.steps, age)
+        self.mind.experience.add(self.stage.show(self.heads.headings[:, unshown], self.heads.actions[:, unshown]))
+
+    def story(self) -> xr.Dataset:
+        """The runs so far."""
+        return life_story(self.chunk, self.heads.headings[:, : self.heads.steps], self.mind, self.validation)
+
+
 def live(chunk: Chunk[Observer]) -> xr.Dataset:
     """Run a batch of observers from birth to their last step."""
-    s, rooms = chunk.settings[0], [each.room for each in chunk.settings]
-    stage = Stage(rooms, s.steps, chunk.seed, chunk.identities)
-    heads = Heads(rooms, s.steps, chunk.seed, chunk.identities)
-    mind, validation, whims = Mind(chunk), Validation(chunk, s.model, rooms), chunk.streams("exploration")
-    controller = Controller(
-        [each.controller for each in chunk.settings], heads, mind.experience.observations, chunk.streams, chunk.device
-    )
-    for step in range(1, s.steps + 1):
-        heads.turn(controller.choose() if s.is_curious else whims.integers(0, len(TURNS)))
-        round_ends = step % s.learn_every == 0
-        if round_ends or controller.sees_room:  # one that knows only its headings can be shown many steps at once
-            unshown = slice(stage.steps, step)
-            mind.experience.add(stage.show(heads.headings[:, unshown], heads.actions[:, unshown]))
-        if not round_ends:
-            continue
-        mind.appraise()
-        for _ in range(mind.updates_due()):
-            mind.learn()
-            if s.is_curious:
-                controller.learn(mind.rewards)
-        if step % s.validate_every == 0:
-            validation.record(mind.model, step)
-    return life_story(chunk, heads.headings, mind, validation)
+    life = Life(chunk)
+    life.advance(life.settings.steps)
+    return life.story()
 
 
 def life_story(chunk: Chunk[Observer], headings: np.ndarray, mind: Mind, validation: Validation) -> xr.Dataset:

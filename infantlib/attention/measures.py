@@ -39,8 +39,13 @@ _MEASURED = (
 
 def stimulus_shares(runs: xr.Dataset, window: int) -> np.ndarray:
     """``(runs, windows, stimuli)``: the share of each whole window of steps spent on each of ``STIMULI``."""
-    looked_at = runs.gaze.values[:, : runs.sizes["step"] // window * window].reshape(runs.sizes["agent"], -1, window)
-    return looks.shares(looked_at, QUADRANTS) @ (runs.stimulus.values[..., None] == np.array(STIMULI))
+
+    def in_windows(name: str) -> np.ndarray:
+        return runs[name].values[:, : runs.sizes["step"] // window * window].reshape(runs.sizes["agent"], -1, window)
+
+    if "watched" in runs:  # kept observers may have moved to another room
+        return looks.shares(in_windows("watched"), len(STIMULI))
+    return looks.shares(in_windows("gaze"), QUADRANTS) @ (runs.stimulus.values[..., None] == np.array(STIMULI))
 
 
 def labels(runs: xr.Dataset) -> pd.DataFrame:

@@ -29,15 +29,15 @@ class Mind:
         self._weights = np.array([state.each("weight") for state in self.states])
         self.raw_rewards = np.zeros((len(self.states), len(chunk), first.steps), np.float32)
         # Running sums of the rewards and their squares give any window's mean and spread at once.
-        self._sums = np.zeros((first.steps + 1, 2, *self._weights.shape))
-        self._appraised = 0
+        self.sums = np.zeros((first.steps + 1, 2, *self._weights.shape))
+        self.appraised = 0
 
     def appraise(self) -> None:
         """Score the window that ends on each step added to ``experience`` since the last call."""
         if not self.settings.is_curious:
             return
-        start, self._appraised = self._appraised, self.experience.steps
-        now = slice(start, self._appraised)
+        start, self.appraised = self.appraised, self.experience.steps
+        now = slice(start, self.appraised)
         windows = self.experience.windows(self.experience.latest(now.stop - start))
         for signal, state, rewards in zip(self.settings.signals, self.states, self.raw_rewards, strict=True):
             scores = signal.score(state, windows)
@@ -45,13 +45,13 @@ class Mind:
                 raise ValueError(f"{signal.name} gave scores of shape {tuple(scores.shape)}, not {windows.shape}.")
             rewards[:, now] = scores.cpu().numpy()
         fresh = self.raw_rewards[..., now].transpose(2, 0, 1).astype(float)
-        self._sums[start + 1 : now.stop + 1] = self._sums[start] + np.stack([fresh, fresh**2], 1).cumsum(0)
+        self.sums[start + 1 : now.stop + 1] = self.sums[start] + np.stack([fresh, fresh**2], 1).cumsum(0)
 
     def rewards(self, steps: np.ndarray) -> np.ndarray:
         """The rewards at ``(observers, ...)`` steps: each signal standardised over recent steps, then weighted."""
         now = self.experience.steps
         span = min(now, self.settings.controller.replay_steps)
-        mean, mean_square = (self._sums[now] - self._sums[now - span]) / span
+        mean, mean_square = (self.sums[now] - self.sums[now - span]) / span
         spread = np.sqrt(np.maximum(mean_square - mean**2, 0))
         gain = np.divide(self._weights, spread, out=np.zeros_like(spread), where=spread != 0)
         flat = steps.reshape(len(steps), -1) + self.settings.steps * np.arange(len(steps))[:, None]

@@ -3,6 +3,7 @@
 ``by`` names the label to compare. Without it, a plot compares the labels that vary, the behaviour aside.
 """
 
+import json
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -88,8 +89,10 @@ def replay(
     scenes = []
     for place, (title, given) in enumerate(zip(titles, rooms, strict=True)):
         run = chosen.isel(agent=place)
-        own = room_of(run, given)
-        scenes.append(drawing.Scene(title, own, run.attrs["seed"], run["identity"].item(), run["heading"].values))
+        own, steps = room_of(run, given), json.loads(run["settings"].item())["steps"]
+        scenes.append(
+            drawing.Scene(title, own, run.attrs["seed"], run["identity"].item(), run["heading"].values, steps)
+        )
     return drawing.animate(scenes, start, frames)
 
 

@@ -1,19 +1,21 @@
 """The room that a run lived in. Runs keep no positions, so it is made again from their settings and checked."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
 from infantlib.attention.behaviours import Chasing, Mimicry, Noise, Peekaboo, Periodic, Reaching, Static
-from infantlib.attention.room import FACING, Change, Cue, Room
+from infantlib.attention.room import FACING, Change, Cue, ProlongedRoom, Room
 from infantlib.attention.validation import STARE_STEPS
 from infantlib.attention.world import Stage
-from infantlib.settings import SettingError, as_json
+from infantlib.settings import SettingError, Settings, as_json
 
-_KNOWN = {
-    kind.__name__: kind for kind in (Room, Change, Cue, Static, Periodic, Noise, Reaching, Chasing, Peekaboo, Mimicry)
+_BEHAVIOURS = (Static, Periodic, Noise, Reaching, Chasing, Peekaboo, Mimicry)
+ROOM_CLASSES: dict[str, type[Settings]] = {
+    kind.__name__: kind for kind in (Room, ProlongedRoom, Change, Cue, *_BEHAVIOURS)
 }
 _ADVICE = "Give the room that it lived in as room=."
 
@@ -23,9 +25,14 @@ def room_of(run: xr.Dataset, room: Room | None = None) -> Room:
     if not {"settings", "identity"} <= set(run.coords) or "seed" not in run.attrs:
         raise SettingError("These runs do not record their settings, identity and seed, so their room is unknown.")
     who, settings = f"Run {run['agent'].item()}", json.loads(run["settings"].item())
-    if not np.array_equal(run["step"], np.arange(settings["steps"])):
-        raise SettingError(f"{who} lacks some of its {settings['steps']} steps, and its room depends on all of them.")
-    room = room or _rebuilt(settings["room"], who)
+    if not np.array_equal(run["step"], np.arange(run.sizes["step"])):
+        raise SettingError(f"{who} lacks some of its earlier steps, and its room depends on all of them.")
+    try:
+        room = room or rebuilt(settings["room"], ROOM_CLASSES)
+    except KeyError as error:
+        raise SettingError(
+            f"{who} met {error.args[0]}, which is not one of the library's behaviours. {_ADVICE}"
+        ) from None
     if json.loads(as_json(room)) != settings["room"]:
         raise SettingError(f"{who} lived in a room with other settings. {_ADVICE}")
     if "example_true" in run and not _moves_as_recorded(run, room):
@@ -33,14 +40,14 @@ def room_of(run: xr.Dataset, room: Room | None = None) -> Room:
     return room
 
 
-def _rebuilt(described: Any, who: str) -> Any:
+def rebuilt(described: Any, classes: Mapping[str, type[Settings]]) -> Any:
+    """The inverse of :func:`infantlib.settings.describe`. Any class but these raises KeyError."""
     if isinstance(described, list):
-        return tuple(_rebuilt(each, who) for each in described)
+        return tuple(rebuilt(each, classes) for each in described)
     if not isinstance(described, dict):
         return described
-    if (kind := described["class"]) not in _KNOWN:
-        raise SettingError(f"{who} met {kind}, which is not one of the library's behaviours. {_ADVICE}")
-    return _KNOWN[kind](**{name: _rebuilt(value, who) for name, value in described.items() if name != "class"})
+    fields = {name: rebuilt(value, classes) for name, value in described.items() if name != "class"}
+    return classes[described["class"]](**fields) if "class" in described else fields
 
 
 def _moves_as_recorded(run: xr.Dataset, room: Room) -> bool:

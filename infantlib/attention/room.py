@@ -1,5 +1,6 @@
 """The room as data: who is in each quadrant, what changes when, and the geometry of looking."""
 
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -68,6 +69,23 @@ class Room(Settings):
         changes = [(change.step, change.behaviour) for change in self.changes if change.quadrant == quadrant]
         return sorted([(0, self.behaviours[quadrant]), *changes], key=lambda entry: entry[0])
 
+    def spells(self, quadrant: int, steps: int) -> list[tuple[int, int, Behaviour, int]]:
+        """A quadrant over a life: each behaviour's first step and stop, the behaviour, and its script's length."""
+        schedule = self.schedule(quadrant)
+        stops = [start for start, _ in schedule[1:]] + [steps]
+        return [(start, stop, behaviour, steps) for (start, behaviour), stop in zip(schedule, stops, strict=True)]
+
+    def then(self, step: int, other: Room) -> Self:
+        """This room until a step, and from there the other, whose changes and cues count from that step."""
+        changes = [change for change in self.changes if change.step < step]
+        for quadrant, (before, after) in enumerate(zip(self.at(step - 1), other.behaviours, strict=True)):
+            if after != before:  # one that stays goes on undisturbed
+                changes.append(Change(step=step, quadrant=quadrant, behaviour=after))
+        changes += [change.replace(step=step + change.step) for change in other.changes]
+        cues = [cue.replace(stop=min(cue.stop, step)) for cue in self.cues]  # a cue's draws depend on its place
+        cues += [cue.replace(start=step + cue.start, stop=step + cue.stop) for cue in other.cues]
+        return self.replace(changes=changes, cues=cues)
+
     def at(self, step: int) -> list[Behaviour]:
         """What each quadrant holds at one step."""
         return [[each for start, each in self.schedule(q) if start <= step][-1] for q in range(QUADRANTS)]
@@ -81,3 +99,20 @@ class Room(Settings):
         if all(self.schedule(quadrant)[-1][1].stimulus != "animate" for quadrant in range(QUADRANTS)):
             raise ValueError("The room must end with an animate behaviour in it, since that is what is scored.")
         return self
+
+
+class ProlongedRoom(Room):
+    """The room of a life that has outlasted its plan. Its past is scripted as it was for the shorter life."""
+
+    earlier_ends: tuple[int, ...] = setting(..., "The steps at which the life was once to end, in order.")
+
+    def spells(self, quadrant: int, steps: int) -> list[tuple[int, int, Behaviour, int]]:
+        return [
+            (max(start, begin), min(stop, end), behaviour, end)
+            for start, stop, behaviour, _ in super().spells(quadrant, steps)
+            for begin, end in pairwise([0, *self.earlier_ends, steps])
+            if max(start, begin) < min(stop, end)
+        ]
+
+    def final(self) -> Room:
+        return Room(behaviours=super().final().behaviours)

@@ -8,14 +8,16 @@ import xarray as xr
 from pydantic import field_validator, model_validator
 
 from infantlib.attention.behaviours import ANIMATE, Behaviour
+from infantlib.attention.kept import Observers
 from infantlib.attention.life import LIFE
 from infantlib.attention.measures import timeline
 from infantlib.attention.observer import PUBLISHED_OBSERVER, Observer
+from infantlib.attention.resuming import GROWTH, from_birth
 from infantlib.attention.room import Room
 from infantlib.attention.signals import SIGNALS, Signal
 from infantlib.attention.world_model import PUBLISHED_MODEL, Architecture
 from infantlib.running.chunks import Cohort
-from infantlib.settings import setting, unknown_name
+from infantlib.settings import SettingError, setting, unknown_name
 from infantlib.study import Scale, Study
 
 Sizes = Mapping[Scale, Mapping[str, Any]]
@@ -88,6 +90,12 @@ class Observing(InRooms):
 
     def run(self) -> xr.Dataset:
         return self.live(self.cohorts())
+
+    def grow(self, age: int | None = None) -> Observers:
+        """The study's observers themselves, kept at the end of their lives or at an earlier ``age``, in steps."""
+        if self.backend != "batched":
+            raise SettingError(f"backend = {self.backend!r}: its observers cannot be kept. Allowed: 'batched'.")
+        return Observers.raised(self.simulate(GROWTH, from_birth(self.cohorts(), age)), self.scheduler)
 
     def measures(self) -> pd.DataFrame:
         return timeline(self.run())

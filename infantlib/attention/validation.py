@@ -43,23 +43,24 @@ class Validation:
                     experience.add(sight)
                     ends = chunk.streams("validation windows").integers(experience.length, STARE_STEPS, count)
                     self._stares.append((scored, experience.windows(ends)))
-        self._ages: list[int] = []
-        self._losses: list[np.ndarray] = []
+        self.ages: list[int] = []
+        self.losses = np.zeros((len(rooms), 0, 2), np.float32)  # at each age: the animate loss, and the mean loss
 
     def record(self, model: WorldModel, age: int) -> None:
-        self._ages.append(age)
-        self._losses.append(self._by_quadrant(lambda windows: model.predict(windows)[0]))
+        losses = self._by_quadrant(lambda windows: model.predict(windows)[0])
+        means = np.stack([losses.mean(-1, where=who) for who in (self._animate, self._learnable)], axis=-1)
+        self.ages.append(age)
+        self.losses = np.hstack([self.losses, means[:, None]])
 
     def results(self, model: WorldModel) -> xr.Dataset:
         """The recorded losses, two naive predictors' losses, and a few of the final model's predictions."""
-        losses = np.stack(self._losses, axis=1)
         variables = {
-            "animate_loss": (("agent", "age"), losses.mean(-1, where=self._animate[:, None])),
-            "mean_loss": (("agent", "age"), losses.mean(-1, where=self._learnable[:, None])),
+            "animate_loss": (("agent", "age"), self.losses[..., 0]),
+            "mean_loss": (("agent", "age"), self.losses[..., 1]),
             "stays_put_loss": ("agent", self._by_quadrant(lambda w: 0 * w.displacement).mean(-1, where=self._animate)),
             "keeps_velocity_loss": ("agent", self._by_quadrant(self._extrapolate).mean(-1, where=self._animate)),
         }
-        return xr.Dataset(variables | self._examples(model), {"age": self._ages})
+        return xr.Dataset(variables | self._examples(model), {"age": self.ages})
 
     def _by_quadrant(self, predict: Callable[[Windows], Tensor]) -> np.ndarray:
         losses = np.zeros(self._animate.shape, np.float32)

@@ -72,12 +72,10 @@ class Stage:
         self.steps = 0
         for i, room in enumerate(rooms):
             for quadrant in range(QUADRANTS):
-                schedule = room.schedule(quadrant)
-                stops = [start for start, _ in schedule[1:]] + [steps]
-                for (start, behaviour), stop in zip(schedule, stops, strict=True):
+                for start, stop, behaviour, length in room.spells(quadrant, steps):
                     # Each script covers the whole life from the same draws, so a change leaves earlier steps alone.
-                    script = behaviour.script(generator(seed, identities[i], f"{purpose} {quadrant}"), steps)
-                    _check(behaviour, script, steps)
+                    script = behaviour.script(generator(seed, identities[i], f"{purpose} {quadrant}"), length)
+                    _check(behaviour, script, length)
                     self._place(i, quadrant, slice(start, stop), script)
                     self._scored[i, start:stop, quadrant, : len(behaviour.scored)] = behaviour.scored
                     if type(behaviour).react is not Behaviour.react:

@@ -66,7 +66,7 @@ def test_no_other_room_is_shown(lived):
         "other settings": (first, CHANGING.final()),
         "other movements.*seed 7": (runs.sel(agent=2), None),
         "other movements.*seed 8": (first.assign_attrs(seed=8), None),
-        "lacks some of its 400 steps": (first.isel(step=slice(100)), None),
+        "lacks some of its earlier steps": (first.isel(step=slice(100, None)), None),
         "do not record": (first.drop_vars("identity"), None),
     }
     for message, arguments in refusals.items():
