@@ -27,7 +27,11 @@ class PredictionReward(gymnasium.Wrapper, gymnasium.utils.RecordConstructorArgs)
         gymnasium.utils.RecordConstructorArgs.__init__(self, settings=settings, seed=seed, identity=identity)
         gymnasium.Wrapper.__init__(self, env)
         self._settings, self._chunk = settings or SAC(), Chunk((env.get_wrapper_attr("infant"),), (identity,), seed)
+        env.set_wrapper_attr("guess", self._guess)
         self._start_afresh()
+
+    def _guess(self) -> np.ndarray:
+        return self._experience.guess(self._state[None], np.reshape(self._action, (1, 1)))
 
     def _start_afresh(self) -> None:
         self._experience = ForwardModel(self._chunk, self._settings)
@@ -40,6 +44,7 @@ class PredictionReward(gymnasium.Wrapper, gymnasium.utils.RecordConstructorArgs)
         return self._state, info
 
     def step(self, action: np.ndarray) -> tuple[np.ndarray, SupportsFloat, bool, bool, dict[str, Any]]:
+        self._action = action
         state, reward, terminated, truncated, info = self.env.step(action)
         step = np.concatenate([self._state, action, [float(reward), info["target"]], state], dtype=np.float32)
         reward = self._experience.add(torch.from_numpy(step[None, None])).item()

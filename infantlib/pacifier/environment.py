@@ -6,8 +6,9 @@ import gymnasium
 import numpy as np
 
 from infantlib.pacifier.infant import AGES, EMBODIED, Infant
+from infantlib.pacifier.motives import Guess, Motives, no_predictor
 from infantlib.pacifier.protocol import CONDITIONS, Order, Protocol
-from infantlib.pacifier.world import Motives, World
+from infantlib.pacifier.world import World
 from infantlib.running.chunks import Chunk
 from infantlib.settings import SettingError, unknown_name
 
@@ -17,7 +18,7 @@ class PacifierEnv(gymnasium.Env[np.ndarray, np.ndarray]):
 
     - **Action:** one number from −1 to 1, for an intended pressure from 0 to 1 model units (0 to 0.6 psi).
     - **Observation:** the remembered sounds, oldest first, with sensory noise. Silence is 0 and 400 Hz is 1.
-    - **Reward:** minus the novelty and fatigue terms of the loss. The prediction term belongs to the learner.
+    - **Reward:** minus novelty, fatigue and any motives of your own. The prediction term belongs to the learner.
     - **Ending:** truncated after the protocol's last phase, in the infant's last pass.
     - **Info:** the step's ``condition``, ``command``, ``pressure``, ``sound`` and a predictor's ``target``.
 
@@ -39,6 +40,7 @@ class PacifierEnv(gymnasium.Env[np.ndarray, np.ndarray]):
             raise unknown_name("age", age, AGES)
         self.infant = infant or Infant(factors=AGES[age], reading=EMBODIED, protocol=Protocol().starting_with(first))
         self._identity = identity
+        self.guess: Guess = no_predictor  # which a wrapper with a predictor replaces
         factors = self.infant.factors
         loudest = 1 + factors.motor_noise + factors.sensory_noise
         self.action_space = gymnasium.spaces.Box(-1, 1, (1,), np.float32)
@@ -58,4 +60,4 @@ class PacifierEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         outcome = self._world.step((np.clip(action, -1, 1).reshape(1) + 1) / 2)
         info |= {name: getattr(outcome, name).item() for name in ("command", "pressure", "sound", "target")}
         ended = self._world.steps >= self.infant.passes * self.infant.protocol.steps
-        return outcome.memory[0].copy(), -self._motives.cost(outcome).item(), False, ended, info
+        return outcome.memory[0].copy(), -self._motives.cost(outcome, self.guess).item(), False, ended, info

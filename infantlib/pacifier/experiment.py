@@ -1,18 +1,19 @@
-"""What the pacifier studies have in common: a protocol, a learner, and two ages.
+"""What the pacifier studies have in common: a protocol, a learner, and ages.
 
 A study that decides an inherited setting for itself declares it a ``ClassVar``, so that it is no longer a parameter.
 """
 
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import pandas as pd
 import xarray as xr
-from pydantic import field_validator, model_validator
+from pydantic import PlainValidator, field_validator, model_validator
 
 from infantlib.pacifier import life, summary
-from infantlib.pacifier.infant import AGES, EMBODIED, RELEASED, Factors, Infant, Learner, Reading
+from infantlib.pacifier.ages import Ages, read_motives, with_motives
+from infantlib.pacifier.infant import AGES, EMBODIED, RELEASED, Factors, Infant, Learner, Motive, Reading
 from infantlib.pacifier.measures import measure
 from infantlib.pacifier.protocol import ORDERS, SIX_PHASES, THRESHOLD, Condition, Measured, Order, Protocol
 from infantlib.pacifier.sac import SAC
@@ -128,8 +129,13 @@ def _by_age(name: str, source: Source) -> Any:
     return setting(values, description, source, min_length=1, max_length=2)
 
 
-class TwoAges(Experiment):
-    """Newborns and two-month-olds."""
+class _ByAge(Experiment):
+    """A group of infants for each of ``ages``, which a subclass provides."""
+
+    if TYPE_CHECKING:
+
+        @property
+        def ages(self) -> Mapping[str, Factors]: ...
 
     infants: int = setting(20, "Infants of each age.", "paper", ge=1)
     prediction: tuple[float, ...] = _by_age("prediction", "released")
@@ -140,8 +146,7 @@ class TwoAges(Experiment):
     sensory_noise: tuple[float, ...] = _by_age("sensory_noise", "released")
     motor_noise: tuple[float, ...] = _by_age("motor_noise", "released")
 
-    @property
-    def ages(self) -> dict[str, Factors]:
+    def _papers_ages(self) -> dict[str, Factors]:
         return {
             age: Factors(**{name: getattr(self, name)[place] for name in Factors.model_fields})
             for age, place in zip(AGES, (0, -1), strict=True)
@@ -163,7 +168,44 @@ class TwoAges(Experiment):
     def _equal_ages_share_one_value(cls, values: tuple[float, ...]) -> tuple[float, ...]:
         return tuple(dict.fromkeys(values))
 
+
+class TwoAges(_ByAge):
+    """Newborns and two-month-olds."""
+
+    @property
+    def ages(self) -> dict[str, Factors]:
+        return self._papers_ages()
+
     @model_validator(mode="after")
     def _factors_are_valid(self) -> Self:
         _ = self.ages
+        return self
+
+
+class AnyAges(_ByAge):
+    """Any named ages, with any motives.
+
+    An age called "2mo" starts from the study's two-month-old, and any other from its newborn. What an age names wins.
+    """
+
+    motives: Annotated[tuple[Motive, ...], PlainValidator(read_motives)] = setting(
+        (), "Loss terms of your own, in Python: a list of functions, or a dict from each to its weight."
+    )
+    ages: Annotated[Ages, PlainValidator(Ages.read)] = setting(
+        Ages.read(list(AGES)), "Named groups, each with the factors in which it differs.", "paper"
+    )
+
+    def replace(self, **changes: Any) -> Self:
+        """A checked copy. A factor that is changed reaches every age that does not name it."""
+        return super().replace(**{"ages": self.ages.given, **changes})
+
+    def changed(self) -> dict[str, Any]:
+        changes = {name: value for name, value in super().changed().items() if name != "ages"}
+        usual = self.replace(ages=self.default("ages").given)
+        return changes if usual.ages == self.ages else changes | {"ages": self.ages.given}
+
+    @model_validator(mode="after")
+    def _fill_in_the_ages(self) -> Self:
+        papers = {age: with_motives(factors, self.motives) for age, factors in self._papers_ages().items()}
+        vars(self)["ages"] = Ages(self.ages.given, papers)
         return self

@@ -1,13 +1,27 @@
 """Everything that describes a simulated infant: seven factors, a reading of the paper, a protocol and a learner."""
 
 import typing
-from typing import Literal, NamedTuple
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from pydantic import field_validator
 
 from infantlib.pacifier.protocol import Measured, Protocol
 from infantlib.running.chunks import Chunk
 from infantlib.settings import Settings, setting
+
+
+class Motive(Settings):
+    """A term of the loss beyond the paper's three. A study makes one from each function that it is given."""
+
+    per_agent = ("weight",)
+
+    name: str
+    """What an age calls it, to give it another weight."""
+    loss: Callable[[Any], Any]
+    """From a :class:`~infantlib.pacifier.motives.Step` to a loss for each infant."""
+    weight: float = setting(1.0, "Weight in the loss. Below 0, the infant wants the opposite.")
 
 
 class Factors(Settings):
@@ -22,6 +36,36 @@ class Factors(Settings):
     memory: int = setting(1, "Sounds remembered.", "paper", ge=1, le=100)
     sensory_noise: float = setting(0.05, "Largest error in a remembered sound (pitch is 0–1).", "released", ge=0, le=1)
     motor_noise: float = setting(0.05, "Largest error in a command, in model units.", "released", ge=0, le=1)
+
+    def own_motives(self) -> tuple[Motive, ...]:
+        return ()
+
+    def weights(self) -> dict[str, float]:
+        """Each motive's weight, by its name."""
+        papers = {"novelty": self.novelty, "fatigue": self.fatigue, "prediction": self.prediction}
+        return papers | {motive.name: motive.weight for motive in self.own_motives()}
+
+
+class FactorsWithMotives(Factors):
+    """The seven factors, and motives of your own."""
+
+    per_agent = Factors.per_agent
+    batched_parts = ("motives",)
+
+    motives: tuple[Motive, ...] = setting((), "Terms of the loss beyond the paper's three.")
+
+    def own_motives(self) -> tuple[Motive, ...]:
+        return self.motives
+
+    @field_validator("motives")
+    @classmethod
+    def _names_are_free(cls, motives: tuple[Motive, ...]) -> tuple[Motive, ...]:
+        taken = list(cls.model_fields)
+        for motive in motives:
+            if motive.name in taken:
+                raise ValueError(f"the name {motive.name!r} is taken, by a factor or another motive. Rename one.")
+            taken.append(motive.name)
+        return motives
 
 
 AGES = {"0mo": Factors(), "2mo": Factors(memory=5, novelty=1)}
@@ -69,6 +113,8 @@ class Outcome(NamedTuple):
     """What a predictor should have predicted."""
     memory: np.ndarray
     """The remembered sounds after the step, oldest first."""
+    remembered: np.ndarray
+    """The same, before the step."""
 
 
 class Minds(typing.Protocol):

@@ -2,6 +2,8 @@
 
 import math
 from itertools import pairwise
+from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,7 +13,7 @@ from infantlib._batched.layers import MLP
 from infantlib._batched.optimiser import Adam
 from infantlib._batched.replay import Replay
 from infantlib.pacifier.infant import Infant, Learner, Outcome
-from infantlib.pacifier.world import Motives
+from infantlib.pacifier.motives import Motives, prediction
 from infantlib.running.chunks import Chunk
 from infantlib.settings import setting
 
@@ -108,8 +110,13 @@ class ForwardModel:
         self._settings, self._memory = settings, chunk.settings[0].factors.memory
         self._model = _network(chunk, "forward model", MLP(self._memory + 1, settings.units, 1), settings.rate)
         self._replay = Replay(chunk.streams("replay"), settings.replay, 2 * self._memory + 3, chunk.device)
-        prediction = torch.tensor(chunk.each(lambda infant: infant.factors.prediction), device=chunk.device)
-        self._prediction = working(prediction)[:, None, None, None]
+        weight = torch.tensor(chunk.each(lambda infant: infant.factors.prediction), device=chunk.device)
+        self._weight, self._device = working(weight)[:, None, None, None], chunk.device
+
+    def guess(self, state: np.ndarray, action: np.ndarray) -> np.ndarray:
+        """Each infant's prediction, from ``(infants, memory)`` and ``(infants, 1)``."""
+        inputs = torch.tensor(np.hstack([state, action]), dtype=torch.float32, device=self._device)
+        return np.array(self._model(working(inputs)[:, None, :, None]).ravel().tolist())
 
     def add(self, steps: torch.Tensor) -> Array:
         """Store steps, ``(infants, steps, columns)``, with the prediction error taken off their reward, and return it.
@@ -117,7 +124,8 @@ class ForwardModel:
         The columns are the state, action, reward, sound and next state.
         """
         state, action, reward, sound, _ = self._columns(steps.mT)
-        reward -= self._prediction * (self._model(state, action) - sound) ** 2
+        together: Any = SimpleNamespace(guess=self._model(state, action), target=sound)
+        reward -= self._weight * prediction(together)
         self._replay.add(steps)
         return reward
 
@@ -156,7 +164,8 @@ class ReinforcementMinds:
 
     def learn(self, outcome: Outcome) -> None:
         settings = self._settings
-        step = [*self._situation, -self._motives.cost(outcome)[:, None], outcome.target[:, None], outcome.memory]
+        cost = self._motives.cost(outcome, lambda: self._experience.guess(*self._situation))
+        step = [*self._situation, -cost[:, None], outcome.target[:, None], outcome.memory]
         np.concatenate(step, axis=1, out=self._recent[:, self._steps % settings.update_every])
         self._steps += 1
         if self._steps % settings.update_every == 0:  # the forward model has not changed since these steps

@@ -7,7 +7,7 @@ from scipy.special import expit
 from infantlib._batched.layers import MLP, Layout
 from infantlib._batched.optimiser import Adam
 from infantlib.pacifier.infant import Infant, Learner, Outcome
-from infantlib.pacifier.world import Motives
+from infantlib.pacifier.motives import Motives
 from infantlib.running.chunks import Chunk
 from infantlib.settings import setting
 
@@ -59,7 +59,7 @@ class _Network:
 class SelfSupervisedMinds:
     """A motor network from remembered sounds to an intended pressure, and a predictor from that to the sound.
 
-    The gradient is written out by hand, because at this size autograd's bookkeeping would be most of the cost.
+    The networks' gradients are written out, because at this size autograd's bookkeeping would be most of the cost.
     """
 
     def __init__(self, chunk: Chunk[Infant], rate: float | np.ndarray) -> None:
@@ -71,8 +71,7 @@ class SelfSupervisedMinds:
         self.motor, self.predictor = _Network(matrices[:4], gradients[:4]), _Network(matrices[4:], gradients[4:])
         self.motor.first[:] = self.motor.second[:] = 1  # as in the released program
         self._adam = Adam(weights, rate)
-        self._motives = Motives(chunk)
-        self._prediction = chunk.each(lambda infant: infant.factors.prediction)
+        self._motives = Motives(chunk, with_prediction=True)
 
     def act(self, memory: np.ndarray) -> np.ndarray:
         intended = self.motor.forward(memory)
@@ -80,8 +79,9 @@ class SelfSupervisedMinds:
         return intended
 
     def learn(self, outcome: Outcome) -> None:
-        """Descend novelty · (1 − change²) + fatigue · effort² + prediction · (predicted − target)²."""
-        at_hidden = self.predictor.backward(2 * self._prediction * (self._predicted - outcome.target))
+        """Descend the weighted sum of the motives."""
+        slopes = self._motives.slopes(outcome, lambda: self._predicted)
+        at_hidden = self.predictor.backward(slopes["guess"])
         through_predictor = np.einsum("ah,ah->a", at_hidden, self.predictor.first[:, 0])
-        self.motor.backward(through_predictor + self._motives.slope(outcome))
+        self.motor.backward(through_predictor + slopes["command"])
         self._adam.step(self._gradient)

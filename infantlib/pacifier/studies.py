@@ -6,13 +6,13 @@ import pandas as pd
 import xarray as xr
 
 from infantlib.pacifier import life, summary
-from infantlib.pacifier.experiment import Reinforced, TwoAges
+from infantlib.pacifier.experiment import AnyAges, Reinforced
 from infantlib.pacifier.measures import measure
 from infantlib.settings import setting
 
 
-class EveryPass(TwoAges):
-    """Both ages, with every step of every pass kept."""
+class EveryPass(AnyAges):
+    """Any ages, with every step of every pass kept."""
 
     def every_pass(self) -> xr.Dataset:
         """The runs, with their passes along ``repetition``."""

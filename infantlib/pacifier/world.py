@@ -1,10 +1,13 @@
-"""The experiment's rules for a batch of infants: from an intended pressure to a sound, a memory and a cost."""
+"""The experiment's rules for a batch of infants: from an intended pressure to a sound and a memory."""
 
 import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from infantlib.pacifier.infant import Infant, Outcome
+from infantlib.pacifier.infant import Infant, Outcome, Reading
 from infantlib.pacifier.mouth import Mouths
 from infantlib.pacifier.protocol import CONDITIONS
 from infantlib.running.chunks import Chunk
@@ -17,6 +20,14 @@ _ANALOG, _NON_ANALOG = CONDITIONS.index("analog"), CONDITIONS.index("non-analog"
 def habit(step: int) -> float:
     """The resting rhythm of sucking, from 0 to 1. An infant's strength scales it."""
     return (math.sin(HABIT_FREQUENCY * step) + 1) / 2
+
+
+def _either(chunk: Chunk[Infant], follows: Callable[[Reading], bool]) -> Callable[[Any, Any], Any]:
+    """Picks the first of two values for infants whose reading ``follows``. Most batches agree, and need no picking."""
+    flags = chunk.each(lambda infant: follows(infant.reading), bool)
+    if flags.all():
+        return lambda first, _: first
+    return partial(np.where, flags) if flags.any() else lambda _, second: second
 
 
 class Pacifiers:
@@ -53,11 +64,13 @@ class World:
         self._strength = chunk.each(lambda infant: infant.factors.strength, float)
         self._motor_noise = chunk.each(lambda infant: infant.factors.motor_noise, float)
         self._sensory_noise = chunk.each(lambda infant: infant.factors.sensory_noise, float)
-        self._mouth_sounds = chunk.each(lambda infant: infant.reading.sound_from == "pressure", bool)
-        self._mouth_tires = chunk.each(lambda infant: infant.reading.fatigue_on == "pressure", bool)
-        self._predicts_sound = chunk.each(lambda infant: infant.reading.predicts == "sound", bool)
-        self._hears_noise = chunk.each(lambda infant: infant.reading.hearing == "noisy", bool)
-        self._differentiable = ~self._mouth_sounds | chunk.each(lambda infant: infant.reading.through_mouth, bool)
+        self._if_mouth_sounds = _either(chunk, lambda reading: reading.sound_from == "pressure")
+        self._if_mouth_tires = _either(chunk, lambda reading: reading.fatigue_on == "pressure")
+        self._if_predicts_sound = _either(chunk, lambda reading: reading.predicts == "sound")
+        self._if_hears_noise = _either(chunk, lambda reading: reading.hearing == "noisy")
+        self._differentiable = chunk.each(
+            lambda infant: infant.reading.sound_from == "command" or infant.reading.through_mouth, bool
+        )
 
     @property
     def condition(self) -> np.ndarray:
@@ -70,34 +83,14 @@ class World:
         slip, tone, mishearing = self._noise.uniform(3).T
         command = intended + self._motor_noise * (2 * slip - 1)
         pressure = self._mouths.step(command, self._mouth_noise.normal(3))
-        sensed = np.where(self._mouth_sounds, np.minimum(pressure, 1), command)
+        sensed = self._if_mouth_sounds(np.minimum(pressure, 1), command)
         sound, slope = self._pacifiers.sound(condition, sensed, tone)
 
         before, self.memory = self.memory, np.empty_like(self.memory)
         self.memory[:, :-1] = before[:, 1:]
-        self.memory[:, -1] = sound + self._sensory_noise * np.where(self._hears_noise, 2 * mishearing - 1, 1)
-        effort = np.where(self._mouth_tires, pressure, command) - self._strength * habit(self.steps)
-        target = np.where(self._predicts_sound, sound, pressure / HIGHEST_PITCH * (condition > 0))
+        self.memory[:, -1] = sound + self._sensory_noise * self._if_hears_noise(2 * mishearing - 1, 1)
+        effort = self._if_mouth_tires(pressure, command) - self._strength * habit(self.steps)
+        target = self._if_predicts_sound(sound, pressure / HIGHEST_PITCH * (condition > 0))
         self.steps += 1
-        return Outcome(
-            command, pressure, sound, slope & self._differentiable, sound - before[:, -1], effort, target, self.memory
-        )
-
-
-class Motives:
-    """The two terms of the loss that the world decides. The third, prediction, needs a learner's own model."""
-
-    def __init__(self, chunk: Chunk[Infant]) -> None:
-        self._novelty = chunk.each(lambda infant: infant.factors.novelty, float)
-        self._fatigue = chunk.each(lambda infant: infant.factors.fatigue, float)
-        self._felt_fatigue = self._fatigue * chunk.each(
-            lambda infant: infant.reading.fatigue_on == "command" or infant.reading.through_mouth
-        )
-
-    def cost(self, outcome: Outcome) -> np.ndarray:
-        """novelty · (1 − change²) + fatigue · effort²"""
-        return self._novelty * (1 - outcome.change**2) + self._fatigue * outcome.effort**2
-
-    def slope(self, outcome: Outcome) -> np.ndarray:
-        """The derivative of the cost with respect to the command."""
-        return 2 * (self._felt_fatigue * outcome.effort - self._novelty * outcome.change * outcome.slope)
+        slope &= self._differentiable
+        return Outcome(command, pressure, sound, slope, sound - before[:, -1], effort, target, self.memory, before)

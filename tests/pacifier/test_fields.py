@@ -25,6 +25,8 @@ OTHER = {
     "memories": (2,),
     "novelties": (0.3,),
     "memory": 3,
+    "ages": {"1mo": {"memory": 3}},
+    "motives": [lambda step: step.sound],
     "phase_steps": 7,
 }
 

@@ -9,9 +9,10 @@ from stable_baselines3.common.env_checker import check_env as check_for_baseline
 
 from infantlib.pacifier.environment import PacifierEnv
 from infantlib.pacifier.infant import AGES, EMBODIED, RELEASED, Factors, Infant
+from infantlib.pacifier.motives import Motives
 from infantlib.pacifier.mouth import Mouths, stepped_commands
 from infantlib.pacifier.protocol import Protocol
-from infantlib.pacifier.world import Motives, Pacifiers, World
+from infantlib.pacifier.world import Pacifiers, World
 from infantlib.running.chunks import Chunk
 from infantlib.settings import SettingError
 
@@ -51,7 +52,7 @@ def test_the_costs_slope_is_its_derivative():
     chunk = Chunk((infant,) * 3, ("twin",) * 3)
     outcome, motives = World(chunk).step(0.6 + np.array([-1e-4, 0, 1e-4])), Motives(chunk)
     low, _, high = motives.cost(outcome)
-    assert motives.slope(outcome)[1] == pytest.approx((high - low) / 2e-4)
+    assert motives.slopes(outcome)["command"][1] == pytest.approx((high - low) / 2e-4)
 
 
 def test_the_other_order_swaps_the_sounds():
