@@ -13,6 +13,7 @@ from infantlib.settings import SettingError
 
 STUDIES = (*studies.STUDIES, *further.STUDIES)
 OTHER_VALUES = {
+    "weights_per_step": (56.0,),
     "seed": 1, "scheduler": "a cluster", "behaviours": ("chasing stochastic",), "signals": ("rnd",), "seeds": 3,
     "steps": 3200, "gamma": 0.9, "gammas": (0.6,), "learning_rate": 0.01, "backend": "sb3", "room": "noise",
     "changes": ("flag weight 1",), "updates": 320, "recording_steps": 3200, "learners": 10, "search_learners": 5,

@@ -5,7 +5,6 @@ from typing import Any
 
 from infantlib.attention.behaviours import Behaviour, Chasing, Noise, Periodic, Reaching
 from infantlib.attention.observer import Observer
-from infantlib.attention.room import Room
 
 Variant = Callable[[Observer], Observer]
 
@@ -22,13 +21,12 @@ def _signal(**changes: Any) -> Variant:
     return lambda observer: observer.replace(signals=(observer.signals[0].replace(**changes),))
 
 
-def retuned(room: Room, changes: dict[type[Behaviour], dict[str, Any]]) -> Room:
-    """A room with some kinds of behaviour given other settings."""
-    return room.replace(behaviours=[each.replace(**changes.get(type(each), {})) for each in room.behaviours])
-
-
 def _behaviours(changes: dict[type[Behaviour], dict[str, Any]]) -> Variant:
-    return lambda observer: observer.replace(room=retuned(observer.room, changes))
+    def vary(observer: Observer) -> Observer:
+        behaviours = [each.replace(**changes.get(type(each), {})) for each in observer.room.behaviours]
+        return observer.replace(room=observer.room.replace(behaviours=behaviours))
+
+    return vary
 
 
 SHARED: dict[str, Variant] = {

@@ -21,7 +21,8 @@ CLAIMS = (
         "The per-group world model beats the joint one.",
         "Fig. 3a",
         "our reconstruction",
-        "Joint error over per-group error, on the same recording, has a geometric mean above 1.",
+        "Joint error over per-group error, on the same long recording of the mixture room, has a geometric mean "
+        "above 1.",
         "social-attention/architecture",
         (Architectures,),
         _per_group_wins,

@@ -1,7 +1,6 @@
 """Claims that compare the curiosity signals."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -111,11 +110,11 @@ def _rnd_fails(table: pd.DataFrame) -> Finding:
 
 @needing("delta-progress")
 def _delta_indifferent(table: pd.DataFrame) -> Finding:
-    runs = runs_of(table, "delta-progress")
+    styles = runs_of(table, "delta-progress")["style"]
     return every(
         {
-            "share indifferent": above(_share_of_runs(runs, "indifferent"), 0.25),
-            "share noise-fixated": negligible(_share_of_runs(runs, "noise-fixated"), 0.05),
+            "share indifferent": above(statistics.proportion(styles == "indifferent"), 0.25),
+            "share noise-fixated": negligible(statistics.proportion(styles == "noise-fixated"), 0.05),
         }
     )
 
@@ -124,20 +123,12 @@ def _delta_indifferent(table: pd.DataFrame) -> Finding:
 def _gamma_matters(table: pd.DataFrame) -> Finding:
     runs = summary(table)
     small, large = (runs[runs["gamma"] == gamma] for gamma in (runs["gamma"].min(), runs["gamma"].max()))
-    attending = above(_share_of_runs(large, "animate-attending"), 0.5)
-    succeeded = (large["style"] == "animate-attending").groupby(large["behaviour"]).any()
-    if attending.verdict == "holds" and not succeeded.all():
-        attending = untested("Some behaviours have no such run.", attending.ours)
-    finding = every(
-        {
-            "share attending at the largest γ": attending,
-            "share indifferent at the smallest γ": above(_share_of_runs(small, "indifferent"), 0.5),
-        }
-    )
-    count = (
-        f"At the largest γ, some run attends to the animate agent on {succeeded.sum()} of {len(succeeded)} behaviours."
-    )
-    return replace(finding, why=f"{finding.why} {count}")
+    parts = {
+        f"share attending to {behaviour} at the largest γ": above(_share_of_runs(own, "animate-attending"), 0.5)
+        for behaviour, own in large.groupby("behaviour")
+    }
+    parts["share indifferent at the smallest γ"] = above(_share_of_runs(small, "indifferent"), 0.5)
+    return every(closest_first(parts))
 
 
 def _attention_pays(table: pd.DataFrame) -> Finding:
@@ -221,7 +212,9 @@ CLAIMS = (
         "δ-Progress is often indifferent and never fixates on noise.",
         "Section 3",
         "our reconstruction",
-        "Over a quarter of its runs are indifferent, and under 5% are noise-fixated.",
+        "Over a quarter of its runs are indifferent, and under 5% are noise-fixated. Here each run is a unit, since "
+        "runs of one signal on different behaviours share no random numbers. We made that change after the first "
+        "results: with ten seeds as the units, no outcome could show a share under 5%.",
         "social-attention/curiosity",
         (Population,),
         _delta_indifferent,
@@ -233,13 +226,13 @@ CLAIMS = (
         "A small γ gives indifference; a large one succeeds on every behaviour.",
         "Section 3",
         "calibrated",
-        "At the smallest γ over half of the runs are indifferent. At the largest, over half are animate-"
-        "attending, and every behaviour has such a run.",
+        "At the smallest γ over half of the runs are indifferent. At the largest, over half are animate-attending, "
+        "on each behaviour taken alone.",
         "social-attention/robustness",
         (GammaSweep,),
         _gamma_matters,
         unit="of runs",
-        figure="gamma-styles",
+        figure="gamma-behaviours",
     ),
     Claim(
         "A13",
