@@ -7,17 +7,17 @@ import pandas as pd
 import pytest
 
 from infantbook import judge
-from infantbook.claims import FEWEST_UNITS
+from infantbook.claims import FEWEST_UNITS, above
 from infantbook.pacifier import sweeps
 from infantbook.pacifier.claims import CLAIMS
-from infantbook.pacifier.claims.grids import HITS
-from infantbook.pacifier.claims.rules import BURST
+from infantbook.pacifier.claims.rules import BURST, with_shortfall
 from infantbook.pacifier.studies import Clusters, Mouth
 from infantbook.pacifier.tables import published_correlations, published_size
 from infantlib.pacifier import studies
 from infantlib.pacifier.measures import COMPARISONS
 from infantlib.pacifier.protocol import ORDERS
 from infantlib.pacifier.summary import KEPT
+from infantlib.statistics import Estimate
 
 BY_ID = {claim.id: claim for claim in CLAIMS}
 
@@ -47,10 +47,11 @@ def two_ages(rng, effect, learner):
 
 
 def factor_grid(rng, effect, learner):
-    table = crossed(6, **{**sweeps.GRID, "fatigue": [0]})
-    z = (table - table.mean()) / table.std()
+    table = crossed(1, **{**sweeps.GRID, "fatigue": [0]}, first=ORDERS)
+    factors = table[list(sweeps.CORRELATED)]
+    z = (factors - factors.mean()) / factors.std()
     published = pd.Series(published_correlations(learner))
-    for hit in HITS:
+    for hit in ("just_at_threshold", "above_threshold"):
         noise = rng.normal(0, np.sqrt(1 - published.pow(2).sum()), (2, len(table)))
         table[f"{hit}_a_minus_n"] = effect * (z[published.index] @ published) + noise[0]
         table[f"{hit}_total"] = effect * ((1 if learner == "SSL" else -1) * z["novelty"] - z["motor_noise"]) + noise[1]
@@ -77,6 +78,7 @@ def world(effect):
         sweeps.ReinforcementGrid: factor_grid(rng, effect, "RL"),
         sweeps.MemoryAndNovelty: memory_and_novelty(rng, effect, "SSL"),
         sweeps.ReinforcementMemory: memory_and_novelty(rng, effect, "RL"),
+        sweeps.TextMemory: pd.concat(memory_and_novelty(rng, effect, "SSL").assign(variant=x) for x in sweeps.TEXTS),
     }
 
 
@@ -148,6 +150,23 @@ def test_a_grid_claim_counts_the_named_factors_that_hold(worlds):
     table = worlds["right"][sweeps.SelfSupervisedGrid]
     found = decide(BY_ID["S12"], {sweeps.SelfSupervisedGrid: table.assign(memory=6 - table["memory"])})
     assert (found.verdict, found.parts_holding, list(found.parts)) == ("in part", 1, ["motor noise", "memory"])
+
+
+def test_correlations_of_the_other_sign_fail_and_hold_only_as_sizes(worlds):
+    found = decide(BY_ID["S12"], worlds["negated"])
+    assert (found.verdict, found.readings["without the signs"].verdict) == ("fails", "holds")
+
+
+def test_the_conclusion_has_a_verdict_for_the_program_and_another_for_the_text(worlds):
+    mixed = worlds["right"] | {sweeps.MemoryAndNovelty: worlds["negated"][sweeps.MemoryAndNovelty]}
+    assert [decide(BY_ID[id], mixed).verdict for id in ("S9-SSL", "S9-text")] == ["fails", "holds"]
+
+
+@pytest.mark.parametrize(("value", "needed"), [(1, "about 80"), (-1, "about 80"), (0, "over 2,000")])
+def test_an_inconclusive_card_says_how_much_data_is_lacking(value, needed):
+    found = with_shortfall(above(Estimate(value, value - 2, value + 2, 20)), "infants", 0, 50)
+    assert found.why.startswith("There are too few infants: 20.")
+    assert found.why.endswith(f"{needed}.")
 
 
 def test_reinforcement_studies_that_were_cut_short_decide_nothing(worlds):

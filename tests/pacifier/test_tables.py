@@ -1,7 +1,10 @@
+import pandas as pd
 import pytest
 
+from infantbook.pacifier.hits import hits_by_setting
+from infantbook.pacifier.sweeps import GRID
 from infantbook.pacifier.tables import published_cells, published_size
-from infantbook.published import published
+from infantbook.published import published, released_correlations
 from infantlib.pacifier.measures import COMPARISONS
 
 
@@ -22,3 +25,19 @@ def test_published_sizes_come_from_the_tables_sub_rows():
     assert published_size("e1_minus_b1", "RL", "2mo", signed=True) == pytest.approx(-0.077)
     assert published_size("e1_minus_b1", "RL", "2mo") == pytest.approx((2 * 0.04 + 18 * 0.09) / 20)
     assert published_size("just_at_threshold_a_minus_n", "SSL", "2mo") == pytest.approx(13 * 306 / 20)
+
+
+def test_a_settings_hits_are_each_orders_median_summed():
+    analog, non_analog = pd.Series([1, 2, 90, 10, 20, 30]), pd.Series([7, 0, 5, 40, 40, 0])
+    infants = pd.DataFrame(
+        {name: levels[0] for name, levels in GRID.items()}
+        | {"first": ["analog"] * 3 + ["non-analog"] * 3}
+        | {"just_at_threshold_total_on_pressure": analog + non_analog}
+        | {"just_at_threshold_a_minus_n_on_pressure": analog - non_analog}
+    )
+    (row,) = hits_by_setting(infants)[released_correlations().columns].to_numpy().tolist()
+    assert row == [2 + 20, 5 + 40, -23, False]
+
+
+def test_the_released_correlations_cover_the_grids_factors():
+    assert set(released_correlations().index) == set(GRID)

@@ -19,6 +19,7 @@ from infantbook.pacifier.sweeps import (
     Retuning,
     SelfSupervisedGrid,
     Silence,
+    TextMemory,
 )
 from infantlib.pacifier import mouth
 from infantlib.pacifier.combined import Blend
@@ -124,6 +125,7 @@ STUDIES: tuple[type[Study], ...] = (
     SelfSupervisedGrid,
     ReinforcementGrid,
     MemoryAndNovelty,
+    TextMemory,
     ReinforcementMemory,
     OneFactor,
     Readings,

@@ -61,6 +61,7 @@ class SelfSupervisedGrid(_Grid, Summarised):
     """Every combination of the seven factors' levels, in both orders."""
 
     name = "self_supervised_grid"
+    sizes = {"published": {"repeats": 5}}
 
 
 class ReinforcementGrid(Reinforced, _Grid):
@@ -84,8 +85,15 @@ class _Crossed(Experiment):
     novelties: tuple[float, ...] = setting((0, 0.5, 1), "Weights of novelty.", min_length=1)
 
     def cohorts(self) -> list[Cohort[Infant]]:
+        return self._crossing({})
+
+    def _crossing(self, labels: Mapping[str, Any], **changes: Any) -> list[Cohort[Infant]]:
         cells = _cells({"memory": sorted(set(self.memories)), "novelty": sorted(set(map(float, self.novelties)))})
-        return [cohort for cell in cells for cohort in self.group(Factors(**cell), self.infants, str(cell), cell)]
+        return [
+            cohort
+            for cell in cells
+            for cohort in self.group(Factors(**cell), self.infants, str(cell), {**labels, **cell}, **changes)
+        ]
 
     @model_validator(mode="after")
     def _cells_are_valid(self) -> Self:
@@ -159,7 +167,7 @@ VARIANTS = {
 }
 """The released program, its differences from the text switched one at a time, and all of them together."""
 TEXTS = tuple(name for name, reading in VARIANTS.items() if reading.predicts == "sound" and not reading.linger)
-"""The variants that follow the whole text, with either gain and either gradient."""
+"""The variants that follow the whole text, with either gain and either gradient. The first is the closest to it."""
 RETUNED = ("released program", *TEXTS)
 SEARCH = {name: GRID[name] for name in ("prediction", "strength", "motor_noise")}
 SEARCH |= {"fatigue": (0.5, 1, 2), "rate": (0.001, 0.005, 0.025)}
@@ -174,6 +182,20 @@ class Readings(_Audit, Summarised):
 
     def cohorts(self) -> list[Cohort[Infant]]:
         return [c for name, reading in VARIANTS.items() for c in self.both_ages({"variant": name}, reading=reading)]
+
+
+class TextMemory(_Crossed, Summarised):
+    """Memory crossed with novelty in the self-supervised learner that the text describes, under each of ``TEXTS``."""
+
+    name = "text_memory"
+    sizes = {"quick": {"infants": 30}}
+    memories: tuple[int, ...] = setting((1, 5), "Numbers of sounds remembered.", min_length=1)
+    novelties: tuple[float, ...] = setting((0, 1), "Weights of novelty.", min_length=1)
+    measured: Measured = setting("pressure", "The signal that is measured.", "paper")
+    reading: ClassVar[Reading] = TEXT
+
+    def cohorts(self) -> list[Cohort[Infant]]:
+        return [cohort for name in TEXTS for cohort in self._crossing({"variant": name}, reading=VARIANTS[name])]
 
 
 class Retuning(_Audit, Summarised):

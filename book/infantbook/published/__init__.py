@@ -8,5 +8,14 @@ import pandas as pd
 
 def published(paper: Literal["pacifier", "pacifier-grid", "attention"]) -> pd.DataFrame:
     """Every value taken from one paper, a row each."""
-    with (files(__name__) / f"{paper}-published.csv").open("rb") as file:
+    return _read(f"{paper}-published.csv")
+
+
+def released_correlations() -> pd.DataFrame:
+    """The result that the first paper's analysis script holds: a row for each factor, a column for each outcome."""
+    return _read("released-grid-correlations.csv").set_index("factor")
+
+
+def _read(name: str) -> pd.DataFrame:
+    with (files(__name__) / name).open("rb") as file:
         return pd.read_csv(file)

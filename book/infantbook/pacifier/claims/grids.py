@@ -1,41 +1,44 @@
 """The claims of section II-E, on which factors correlate with threshold hits over a grid of settings."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
 
 from infantbook.claims import Claim, Finding, above, below, every, under, untested
-from infantbook.pacifier.claims.rules import TWO_SIGNALS, in_both_learners, jointly
+from infantbook.pacifier.claims.rules import in_both_learners, jointly
+from infantbook.pacifier.hits import hits_by_setting
 from infantbook.pacifier.sweeps import CORRELATED, ReinforcementGrid, SelfSupervisedGrid
 from infantbook.pacifier.tables import published_correlations
-from infantlib.pacifier.summary import on_other_signal
+from infantlib.pacifier.protocol import Measured
 from infantlib.statistics import Estimate, correlation
 
 CHAPTER, UNIT = "self-exploration/factors", "as Pearson's r"
 SESSION_STEPS = 6 * 900
 """One of the paper's sessions."""
-HITS = ("just_at_threshold", "above_threshold")
-_TWO_HITS = " A hit is a step just at the threshold, as in Table II. Another reading counts any step above it."
+READINGS: dict[str, tuple[Measured, str]] = {
+    "as in the authors' script": ("pressure", "just_at_threshold"),
+    "on the command": ("command", "just_at_threshold"),
+    "any step above the threshold": ("pressure", "above_threshold"),
+    "any command above the threshold": ("command", "above_threshold"),
+}
+_AS_IN_THE_SCRIPT = (
+    " As in the authors' analysis script, each setting counts once, and a hit is a step of the mouth's pressure just "
+    "at the threshold. Other readings take the command, or any step above the threshold."
+)
 
 
-def _correlation(table: pd.DataFrame, factor: str, outcome: str) -> Estimate:
-    rested = table[table["fatigue"] == 0]
-    return correlation(rested[factor], rested[outcome])
+def _in_each_reading(test: Callable[..., Finding], *grids: pd.DataFrame) -> dict[str, Finding]:
+    rested = [grid[grid["fatigue"] == 0] for grid in grids]
+    return {name: test(*(hits_by_setting(grid, *reading) for grid in rested)) for name, reading in READINGS.items()}
 
 
-def _for_each_hit(test: Callable[[pd.DataFrame, str], Finding], tables: Sequence[pd.DataFrame]) -> Finding:
-    return under(
-        {f"{own['measured'].iloc[0]}, {hit.replace('_', ' ')}": test(own, hit) for own in tables for hit in HITS}
-    )
-
-
-def _in_rl(test: Callable[[pd.DataFrame, str], Finding], rl: pd.DataFrame) -> Finding:
+def _with_rl(test: Callable[..., Finding], rl: pd.DataFrame, *others: pd.DataFrame) -> Finding:
     """A grid has many infants however short their lives, so their number does not show that it was cut short."""
     if (lived := rl["steps_lived"].min()) < SESSION_STEPS:
         return untested(f"These RL infants lived for {lived:,} steps, and one session has {SESSION_STEPS:,}.")
-    return _for_each_hit(test, (rl, on_other_signal(rl)))
+    return under(_in_each_reading(test, rl, *others))
 
 
 def _lead(one: Estimate, other: Estimate) -> Estimate:
@@ -45,8 +48,10 @@ def _lead(one: Estimate, other: Estimate) -> Estimate:
     return Estimate(value, value - half_width, value + half_width, one.n)
 
 
-def named_factors_lead(learner: str, table: pd.DataFrame, hit: str) -> Finding:
-    ours = {factor: _correlation(table, factor, f"{hit}_a_minus_n") for factor in CORRELATED}
+def named_factors_lead(learner: str, rows: pd.DataFrame, signed: bool = True) -> Finding:
+    ours = {factor: correlation(rows[factor], rows["analog_minus_non_analog"]) for factor in CORRELATED}
+    if not signed:
+        ours = {factor: r.map(lambda x: -x) if r.value < 0 else r for factor, r in ours.items()}
     named, parts = published_correlations(learner), {}
     rival = max((ours[factor] for factor in ours if factor not in named), key=lambda r: abs(r.value))
     for factor, published in named.items():
@@ -60,19 +65,24 @@ def named_factors_lead(learner: str, table: pd.DataFrame, hit: str) -> Finding:
     return every(parts)
 
 
+def ssl_factors_lead(ssl: pd.DataFrame) -> Finding:
+    unsigned = named_factors_lead("SSL", hits_by_setting(ssl[ssl["fatigue"] == 0]), signed=False)
+    return under(_in_each_reading(partial(named_factors_lead, "SSL"), ssl) | {"without the signs": unsigned})
+
+
 _STRONGEST = (
     "Each named factor is a part. Over the grid at fatigue 0, its correlation has the published sign and about its "
-    "size, and is stronger than that of any factor not named." + _TWO_HITS
+    "size, and is stronger than that of any factor not named." + _AS_IN_THE_SCRIPT
 )
 S12 = Claim(
     "S12",
     "SSL: motor noise and memory correlate most with the difference in threshold hits.",
     where="II-E",
     basis="released program",
-    criterion=_STRONGEST,
+    criterion=_STRONGEST + " One more supposes that the paper left out the signs.",
     chapter=CHAPTER,
     needs=(SelfSupervisedGrid,),
-    test=lambda ssl: _for_each_hit(partial(named_factors_lead, "SSL"), [ssl]),
+    test=ssl_factors_lead,
     unit=UNIT,
     figure="correlations",
 )
@@ -81,10 +91,10 @@ S13 = Claim(
     "RL: novelty (negatively), memory and sensory noise correlate most with the difference in threshold hits.",
     where="II-E",
     basis="calibrated",
-    criterion=_STRONGEST + TWO_SIGNALS,
+    criterion=_STRONGEST,
     chapter=CHAPTER,
     needs=(ReinforcementGrid,),
-    test=partial(_in_rl, partial(named_factors_lead, "RL")),
+    test=partial(_with_rl, partial(named_factors_lead, "RL")),
     unit=UNIT,
     figure="correlations",
 )
@@ -93,11 +103,11 @@ S13 = Claim(
 def changes_total_hits(factor: str, in_ssl: Callable[..., Finding], ssl: pd.DataFrame, rl: pd.DataFrame) -> Finding:
     """The factor lowers the total in the reinforcement learner, and ``in_ssl`` judges the other's correlation."""
 
-    def test(own: pd.DataFrame, hit: str) -> Finding:
-        ssl_r, rl_r = (_correlation(table, factor, f"{hit}_total") for table in (ssl, own))
+    def test(*grids: pd.DataFrame) -> Finding:
+        rl_r, ssl_r = (correlation(rows[factor], rows["all_hits"]) for rows in grids)
         return in_both_learners({"SSL": in_ssl(ssl_r, unit=UNIT), "RL": below(rl_r, unit=UNIT)})
 
-    return _in_rl(test, rl)
+    return _with_rl(test, rl, ssl)
 
 
 S14 = Claim(
@@ -106,8 +116,7 @@ S14 = Claim(
     where="II-E",
     basis="our reconstruction",
     criterion="Over the grids at fatigue 0, novelty's correlation with the total is above 0 in SSL and below 0 in RL."
-    + _TWO_HITS
-    + TWO_SIGNALS,
+    + _AS_IN_THE_SCRIPT,
     chapter=CHAPTER,
     needs=(SelfSupervisedGrid, ReinforcementGrid),
     test=partial(changes_total_hits, "novelty", above),
@@ -120,7 +129,7 @@ S23 = Claim(
     where="II-E",
     basis="our reconstruction",
     criterion="Over the grids at fatigue 0, motor noise's correlation with the total of hits is below 0 in both "
-    "learners." + _TWO_HITS + TWO_SIGNALS,
+    "learners." + _AS_IN_THE_SCRIPT,
     chapter=CHAPTER,
     needs=(SelfSupervisedGrid, ReinforcementGrid),
     test=partial(changes_total_hits, "motor_noise", below),

@@ -14,7 +14,7 @@ from infantbook.pacifier.claims.rules import (
     published_age_gap,
     unit_of,
 )
-from infantbook.pacifier.sweeps import MAIN_EFFECT, MemoryAndNovelty, ReinforcementMemory
+from infantbook.pacifier.sweeps import MAIN_EFFECT, TEXTS, MemoryAndNovelty, ReinforcementMemory, TextMemory
 from infantlib.pacifier.effects import interaction
 from infantlib.statistics import Estimate
 
@@ -44,7 +44,7 @@ _CRITERION = (
 )
 S9_SSL = Claim(
     "S9-SSL",
-    f"SSL: {_TEXT}",
+    f"SSL, in the released program: {_TEXT}",
     where="II-E, IV",
     basis="released program",
     criterion=_CRITERION,
@@ -52,7 +52,26 @@ S9_SSL = Claim(
     needs=(MemoryAndNovelty,),
     test=partial(memory_makes_the_difference, "SSL"),
     unit=UNIT,
-    figure=FIGURE,
+    figure="what-memory-adds",
+)
+
+
+def in_each_text(table: pd.DataFrame) -> Finding:
+    return under({name: memory_makes_the_difference("SSL", table[table["variant"] == name]) for name in TEXTS})
+
+
+S9_TEXT = Claim(
+    "S9-text",
+    f"SSL, in the model that the text describes: {_TEXT}",
+    where="II-E, IV",
+    basis="our reconstruction",
+    criterion=_CRITERION + " The reading closest to the text has its printed gain, and lets the wish for novelty reach "
+    "the motor network through the mouth. The others have the program's gain, or no gradient there, or both.",
+    chapter=CHAPTER,
+    needs=(TextMemory,),
+    test=in_each_text,
+    unit=UNIT,
+    figure="what-memory-adds",
 )
 S9_RL = Claim(
     "S9-RL",
@@ -95,4 +114,4 @@ S22 = Claim(
     figure=FIGURE,
 )
 
-CLAIMS = (S9_SSL, S9_RL, S22)
+CLAIMS = (S9_SSL, S9_TEXT, S9_RL, S22)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from infantbook.claims import Claim, Finding, above, below, every, negligible, under
-from infantbook.pacifier.claims.rules import BURST, FROM_SUB_ROWS, SIZES, margin
+from infantbook.pacifier.claims.rules import BURST, FROM_SUB_ROWS, SIZES, margin, with_shortfall
 from infantbook.pacifier.studies import Clusters, Mouth
 from infantbook.pacifier.tables import published_size
 from infantlib.pacifier.effects import in_age, order_effect
@@ -77,12 +77,13 @@ def three_clusters(draws: pd.DataFrame) -> Finding:
         "without atypical runs": own["clusters"],
         "each atypical run a cluster": own["clusters"] + own["atypical"],
     }
-    return under(
+    found = under(
         {
             name: negligible(mean(count), 0.5, around=PUBLISHED_CLUSTERS, published=PUBLISHED_CLUSTERS, unit="clusters")
             for name, count in counts.items()
         }
     )
+    return with_shortfall(found, "groups", PUBLISHED_CLUSTERS - found.margin, PUBLISHED_CLUSTERS + found.margin)
 
 
 S11 = Claim(

@@ -1,5 +1,6 @@
 """What the first paper's claims share: units, margins, and the readings that its text leaves open."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
@@ -46,6 +47,18 @@ def on_both_signals(test: Callable[[pd.DataFrame], Finding], table: pd.DataFrame
 def in_each_reading(test: Callable[[pd.DataFrame], Finding], rl: pd.DataFrame, on_mouth: pd.DataFrame) -> Finding:
     """A claim about the reinforcement learner, under ``THREE_READINGS``."""
     return under(on_both_signals(test, rl) | {"with fatigue on the mouth": test(on_mouth)})
+
+
+def with_shortfall(finding: Finding, units: str, *bounds: float) -> Finding:
+    """Where only a wide interval is in the way, say how many ``units`` it would take to clear the nearest bound."""
+    ours = finding.ours
+    if finding.verdict != "inconclusive" or ours.n < FEWEST_UNITS or not ours.low < ours.high:
+        return finding
+    bound = min(bounds, key=lambda each: abs(each - ours.value))
+    reach, gap = ours.high - ours.value if bound > ours.value else ours.value - ours.low, abs(bound - ours.value)
+    needed = f"about {math.ceil(ours.n * (reach / gap) ** 2):,}" if reach < 10 * gap else f"over {100 * ours.n:,}"
+    lack = f"There are too few {units}: {ours.n}. If the estimate stayed where it is, a verdict would take {needed}."
+    return replace(finding, why=lack)
 
 
 def jointly(conditions: Mapping[str, Finding]) -> Finding:

@@ -6,7 +6,15 @@ import numpy as np
 import pandas as pd
 
 from infantbook.claims import Claim, Finding, above, every, under
-from infantbook.pacifier.claims.rules import BURST, FROM_ONE_ROW, SIZES, THREE_READINGS, in_each_reading, jointly
+from infantbook.pacifier.claims.rules import (
+    BURST,
+    FROM_ONE_ROW,
+    SIZES,
+    THREE_READINGS,
+    in_each_reading,
+    jointly,
+    with_shortfall,
+)
 from infantbook.pacifier.sweeps import FatigueOnMouth
 from infantbook.pacifier.tables import published_size
 from infantlib.pacifier.effects import AGES, NO_ESTIMATE, in_age, interaction
@@ -72,7 +80,8 @@ def ssl_separates_better(ssl: pd.DataFrame, rl: pd.DataFrame) -> Finding:
     rng = np.random.default_rng(0)
     found, *resampled = _separation(ssl, rng) - _separation(rl, rng)
     low, high = np.quantile(resampled, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
-    return above(Estimate(float(found), float(low), float(high), int(infants)), unit="standard deviations")
+    lead = above(Estimate(float(found), float(low), float(high), int(infants)), unit="standard deviations")
+    return with_shortfall(lead, "infants of each age", 0)
 
 
 S16 = Claim(
