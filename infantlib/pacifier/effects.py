@@ -15,11 +15,12 @@ import numpy as np
 import pandas as pd
 
 from infantlib.pacifier.measures import COMPARISONS
-from infantlib.settings import SettingError
+from infantlib.settings import SettingError, unknown_name
 from infantlib.statistics import Estimate, contrast, difference
 
 AGES = ("0mo", "2mo")
 NO_ESTIMATE = Estimate(math.nan, math.nan, math.nan, 0)
+_DAYS_IN = {"d|days?": 1, "w|wks?|weeks?": 7, "m|mos?|months?": 365.25 / 12, "y|yrs?|years?": 365.25}
 
 
 def _scores(measures: pd.DataFrame, column: str, size: bool, by: str) -> pd.DataFrame:
@@ -27,12 +28,27 @@ def _scores(measures: pd.DataFrame, column: str, size: bool, by: str) -> pd.Data
     return pd.DataFrame({"group": measures[by], "first": measures["first"], "score": score}).dropna()
 
 
+def _age(group: Any) -> Any:
+    """A number as it is, and a name such as "6wk" or "2 months" in days. None for any other name."""
+    if not isinstance(group, str):
+        return group
+    for unit, days in {"": 1, **_DAYS_IN}.items():
+        if found := re.fullmatch(rf"(\d+(?:\.\d+)?) ?(?:{unit})", group):
+            return days * float(found[1])
+    return None
+
+
+def is_series(groups: Iterable[Any]) -> bool:
+    """Whether these groups' names say which is older: all are numbers, or ages such as "6wk" and "2mo"."""
+    return all(_age(group) is not None for group in groups)
+
+
 def groups_in(table: pd.DataFrame, by: str = "age") -> list[Any]:
-    """The groups that a label makes, in natural order: "2mo" comes before "10mo"."""
+    """The groups that a label makes, in natural order: "6wk" comes before "2mo", and "2mo" before "10mo"."""
 
     def natural(group: Any) -> list[Any]:
-        if not isinstance(group, str):
-            return ["", group]
+        if (age := _age(group)) is not None:
+            return ["", age, str(group)]
         return [float(part) if odd % 2 else part for odd, part in enumerate(re.split(r"(\d+(?:\.\d+)?)", group))]
 
     return sorted(table[by].dropna().unique().tolist(), key=natural)
@@ -152,6 +168,40 @@ def anova(measures: pd.DataFrame, column: str, size: bool = False, *, by: str = 
     return table.rename(index=terms, columns={"p_unc": "p", "np2": "eta_squared"})
 
 
+def _scored(sizes: Iterable[str]) -> list[tuple[str, bool]]:
+    """Each comparison, and each of ``sizes`` again as an absolute value."""
+    return [(name, size) for name in COMPARISONS for size in (False, True) if not size or name in sizes]
+
+
+def across_ages(
+    measures: pd.DataFrame,
+    sizes: Iterable[str] = ("e1_minus_b1", "n_minus_a"),
+    *,
+    by: str = "age",
+    groups: Iterable[Any] | None = None,
+) -> pd.DataFrame:
+    """A row for every comparison, and a column for each of one or more groups, with its :func:`in_age` estimate.
+
+    Comparisons in ``sizes`` get a second row, as absolute values. The last column, ``trend``, is the rise of a straight
+    line through the means from the first group to the last, taken as equally spaced. For two groups it is their
+    :func:`interaction`. It needs their order, from names such as "6wk" and "2mo" or else from ``groups``, which may be
+    a study's ``ages``. The intervals are not corrected for their number.
+    """
+    present = groups_in(measures, by)
+    order = present if groups is None else list(groups)
+    if absent := [group for group in order if group not in present]:
+        raise unknown_name(by, absent[0], map(str, present))
+    tests = _scored(sizes)
+    columns = [pd.Series([in_age(measures, name, group, size, by=by) for name, size in tests]) for group in order]
+    table = pd.concat(columns, axis=1, keys=order)
+    if len(order) > 1 and (groups is not None or is_series(order)):
+        places = np.linspace(-0.5, 0.5, len(order))
+        weights = dict(zip(order, places / (places @ places), strict=True))
+        trend = [weighted_sum(measures, name, weights, size, by=by) for name, size in tests]
+        table.insert(len(order), "trend", pd.Series(trend), allow_duplicates=True)
+    return table.set_axis(pd.MultiIndex.from_tuples(tests, names=["comparison", "size"]))
+
+
 def across_infants(
     measures: pd.DataFrame,
     sizes: Iterable[str] = ("e1_minus_b1", "n_minus_a"),
@@ -169,9 +219,9 @@ def across_infants(
     import pingouin
 
     groups = groups_in(measures, by) if groups is None else groups
-    tests = [(name, size) for name in COMPARISONS for size in (False, True) if not size or name in sizes]
+    alone = AGES if set(groups) <= set(AGES) else (groups[0], None)  # one group, with nobody to compare it with
     rows = []
-    for pair, (name, size) in product(list(combinations(groups, 2)) or [(AGES[0], AGES[1])], tests):
+    for pair, (name, size) in product(list(combinations(groups, 2)) or [alone], _scored(sizes)):
         both = measures[measures[by].isin(pair)]
         shared = both.dropna(subset=name).groupby("first").filter(lambda order: order[by].nunique() == 2)
         terms, shown = anova(shared, name, size, by=by), shared if len(shared) else both

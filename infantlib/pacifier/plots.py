@@ -1,20 +1,31 @@
 """Figures that any pacifier runs or recordings need."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from infantlib.pacifier.activity import curves
-from infantlib.pacifier.effects import groups_in
+from infantlib.pacifier.effects import groups_in, is_series
 from infantlib.pacifier.measures import COMPARISONS, FINDINGS, PSI_PER, Session, sessions, signal_of
 from infantlib.pacifier.protocol import CONDITIONS
 from infantlib.plots import bands
 from infantlib.statistics import mean
 from infantlib.style import WIDTH, colour, label, palette, subplots
+
+_FEW = 3  # the most groups that a legend lists in one column
+
+
+def _colours(groups: Sequence[Any]) -> Mapping[Any, Any]:
+    """A longer series of ages runs from light to dark, so that its order can be seen."""
+    if len(groups) <= _FEW or not is_series(groups):
+        return palette(groups)
+    return dict(zip(groups, map(tuple, colormaps["viridis"](np.linspace(0.88, 0, len(groups)))), strict=True))
 
 
 def activity(runs: xr.Dataset | Sequence[Session], by: str = "age", *, fewest: int = 1) -> Figure:
@@ -25,14 +36,16 @@ def activity(runs: xr.Dataset | Sequence[Session], by: str = "age", *, fewest: i
     """
     own = sessions(runs) if isinstance(runs, xr.Dataset) else runs
     table, unit = curves(own, by).query("n >= @fewest"), own[0].unit
-    colours, panels = palette(groups_in(table, by)), table.groupby("first")
-    figure, row = subplots(1, panels.ngroups, sharey=True, squeeze=False, figsize=(WIDTH, 4.2))
+    colours, panels = _colours(groups_in(table, by)), table.groupby("first")
+    columns = 1 if len(colours) <= _FEW else 2
+    size = (WIDTH, 4.2 + 0.2 * max(0, len(colours) / columns - _FEW))
+    figure, row = subplots(1, panels.ngroups, sharey=True, squeeze=False, figsize=size)
     for axes, (first, rows) in zip(row[0], panels, strict=True):
         groups = groups_in(rows, by)
         for group in groups:
             bands(rows[rows[by] == group], "seconds", ax=axes, color=colours[group])
         names = [f"{label(group)} ({rows.loc[rows[by] == group, 'n'].max()})" for group in groups]
-        axes.legend(axes.lines, names, loc="upper center", bbox_to_anchor=(0.5, -0.2))
+        axes.legend(axes.lines, names, loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=columns, columnspacing=1)
         shade_phases(axes, rows)
         axes.axhline(own[0].threshold, color="0.4", linewidth=0.6, zorder=1)
         axes.set_title(f"{label(first)} first", pad=18)
@@ -61,7 +74,7 @@ def differences(
     """
     measures = {"": measures} if isinstance(measures, pd.DataFrame) else measures
     everyone = pd.concat(measures)
-    orders, colours = groups_in(everyone, "first"), palette(groups_in(everyone, by))
+    orders, colours = groups_in(everyone, "first"), _colours(groups_in(everyone, by))
     width = 0.8 / len(colours)
     size = (WIDTH, 0.9 + 2.1 * len(comparisons))
     figure, grid = subplots(len(comparisons), len(measures), sharex=True, sharey="row", squeeze=False, figsize=size)

@@ -37,7 +37,7 @@ class EveryPass(AnyAges):
 
 
 class SelfSupervised(EveryPass):
-    """The paper's self-supervised infants (Figs. 4a and 4b). Give ``learner`` to run your own in their place."""
+    """The paper's self-supervised infants (Figs. 4a and 4b). Give ``ages``, ``motives`` or ``learner`` for your own."""
 
     name = "self_supervised"
 

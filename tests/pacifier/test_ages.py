@@ -2,12 +2,19 @@
 
 import pickle
 
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
 import pytest
 import xarray as xr
 
+from infantbook.pacifier.tables import published_cells
 from infantbook.parameters import Parameters
+from infantlib.pacifier import effects, plots
 from infantlib.pacifier.infant import AGES, Factors
+from infantlib.pacifier.measures import COMPARISONS, measure
 from infantlib.pacifier.studies import Reinforcement, SelfSupervised
+from infantlib.pacifier.tables import paper_tables
 from infantlib.settings import SettingError
 
 SMALL = {"scale": "quick", "seed": 100, "infants": 2, "phase_steps": 20}
@@ -73,3 +80,47 @@ def test_ages_are_read_as_typed_on_a_command_line_or_in_a_file(typed, meant):
 def test_bad_ages_are_refused_before_any_run(ages, cause):
     with pytest.raises(SettingError, match=f"^ages.*{cause}"):
         SelfSupervised(ages=ages)
+
+
+@pytest.mark.parametrize("names", [["1mo"], ["10d", "6wk", "2mo", "10mo", "1y"]], ids=["one", "series"])
+def test_any_ages_reach_the_figure_the_tables_and_the_tests_in_order(names):
+    ages = {name: {"novelty": place / 2} for place, name in enumerate(reversed(names))}
+    runs = SelfSupervised(**SMALL | {"infants": 6}, ages=ages).run()
+    infants, figure = measure(runs), plots.activity(runs)
+    legend = [text.get_text() for text in figure.axes[0].get_legend().texts]
+    assert legend == [f"{name} (3)".replace("2mo", "Two-month-olds") for name in names]
+    assert len({line.get_color() for line in figure.axes[0].lines[: len(names)]}) == len(names)
+    plt.close(figure)
+
+    for cell in paper_tables(runs, resamples=100).itertuples():
+        own = infants.loc[infants["age"] == cell.age, cell.comparison].dropna()
+        own = {"all": own, "positive": own[own > 0], "negative": own[own < 0]}[cell.kept]
+        assert (cell.mean, cell.sd, cell.n) == pytest.approx((own.mean(), own.std(), len(own)), nan_ok=True)
+        assert cell.significant <= cell.n
+
+    tests = effects.across_ages(infants)
+    assert list(tests) == names + ["trend"] * (len(names) > 1)
+    means = infants.groupby("age")["n_minus_a"].mean()[names]
+    assert [each.value for each in tests.loc[("n_minus_a", False), names]] == pytest.approx(means.tolist())
+    assert effects.across_infants(infants, [], groups=names[:1])["pair"][0] == (names[0], None)
+
+
+def test_the_tables_have_every_published_cell():
+    cell = ["table", "comparison", "kept", "age"]
+    ours = paper_tables(SelfSupervised(**SMALL).run(), resamples=100).set_index(cell)
+    assert set(published_cells().set_index(cell).index) <= set(ours.index)
+    assert ours["significant"].any()
+
+
+def test_a_trend_is_the_rise_of_the_least_squares_line_and_needs_an_order():
+    names, rng = ["young", "middle", "old", "oldest"], np.random.default_rng(100)
+    table = pd.DataFrame({"age": np.repeat(names, 8), "first": ["analog", "non-analog"] * 16})
+    place = np.repeat(range(4), 8)
+    table = table.assign(**dict.fromkeys(COMPARISONS, place**2 + rng.normal(size=32)))
+    assert "trend" not in effects.across_ages(table, [])
+    trend = effects.across_ages(table, [], groups=dict.fromkeys(names))["trend"].iloc[0]
+    assert trend.value == pytest.approx(3 * np.polyfit(place, table["n_minus_a"], 1)[0])
+    pair = effects.across_ages(table, [], groups=names[:2])["trend"].iloc[0]
+    assert str(pair) == str(effects.interaction(table, "n_minus_a", groups=names[:2]))
+    with pytest.raises(SettingError, match="Did you mean 'young'"):
+        effects.across_ages(table, groups=["yung"])
