@@ -23,6 +23,7 @@ parts:
       - file: book/social-attention/robustness
   - caption: Beyond the papers
     chapters:
+      - file: book/beyond/groups
       - file: book/beyond/stimulus-search
       - file: book/beyond/intervention
       - file: book/beyond/your-data
@@ -36,6 +37,7 @@ parts:
       - file: book/guide/extending
       - file: book/guide/analysing
       - file: book/guide/saving
+      - file: book/guide/observers
       - file: book/guide/clusters
       - file: book/guide/speed
       - file: book/guide/limits
