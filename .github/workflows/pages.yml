@@ -23,6 +23,7 @@ jobs:
           python-version-file: .python-version
           cache: pip
       - run: make book
+      - run: .venv/bin/pytest tests/book/test_readme.py --site _build/html
       - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
