@@ -182,6 +182,9 @@ class TwoAges(_ByAge):
         return self
 
 
+NamedAges = Annotated[Ages, PlainValidator(Ages.read)]
+
+
 class AnyAges(_ByAge):
     """Any named ages, with any motives.
 
@@ -191,7 +194,7 @@ class AnyAges(_ByAge):
     motives: Annotated[tuple[Motive, ...], PlainValidator(read_motives)] = setting(
         (), "Loss terms of your own, in Python: a list of functions, or a dict from each to its weight."
     )
-    ages: Annotated[Ages, PlainValidator(Ages.read)] = setting(
+    ages: NamedAges = setting(
         Ages.read(list(AGES)), "Named groups, each with the factors in which it differs.", "paper"
     )
 
