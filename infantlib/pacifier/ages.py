@@ -100,5 +100,5 @@ def _motive(loss: Motive | Callable[..., Any], **weight: float) -> Motive:
         return loss.replace(**weight)
     if not callable(loss):
         raise SettingError(f"{loss!r} is not a function. {_MOTIVES_FORM}")
-    named = getattr(loss, "func", loss)  # a partial has its function's name
+    named = loss if hasattr(loss, "__name__") else getattr(loss, "func", loss)  # a partial has its function's name
     return Motive(name=getattr(named, "__name__", type(named).__name__), loss=loss, **weight)

@@ -63,7 +63,9 @@ class FactorsWithMotives(Factors):
         taken = list(cls.model_fields)
         for motive in motives:
             if motive.name in taken:
-                raise ValueError(f"the name {motive.name!r} is taken, by a factor or another motive. Rename one.")
+                raise ValueError(
+                    f"the name {motive.name!r} is taken, by a factor or another motive. Change one's __name__."
+                )
             taken.append(motive.name)
         return motives
 

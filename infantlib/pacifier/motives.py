@@ -16,6 +16,9 @@ from infantlib.settings import SettingError
 
 Guess = Callable[[], np.ndarray]
 """Gives the predictor's guess for the step that has just ended. It is called only if a motive asks."""
+_ADVICE = (
+    "It gets a step, whose arrays hold many infants: use NumPy's functions, np.where for if, and np.maximum for max."
+)
 
 
 def novelty(step: Step) -> Dual:
@@ -158,15 +161,18 @@ def _checked(name: str, motive: Callable[[Step], Any]) -> Callable[[Step], Dual]
         try:
             loss = as_dual(motive(step))
         except Exception as error:
-            error.add_note(f"This was in the motive {name!r}, which gets NumPy-like arrays of many infants.")
+            error.add_note(f"This was in the motive {name!r}. {_ADVICE}")
             raise
         if not isinstance(loss.value, np.ndarray) or loss.value.shape != (len(step.sound),):
             got = f"the shape {loss.value.shape}" if isinstance(loss.value, np.ndarray) else repr(loss.value)
             raise SettingError(
                 f"The motive {name!r} gave {got}. Allowed: one loss for each of {len(step.sound)} infants."
             )
-        if not np.isfinite(loss.value).all():
-            raise SettingError(f"The motive {name!r} gave a loss that is not finite. A sound is 0 in silence.")
+        if not all(np.isfinite(each).all() for each in (loss.value, *loss.slopes.values())):
+            raise SettingError(
+                f"The motive {name!r} gave a loss or slope that is not finite. Look for a huge number, or for a log, "
+                "root or division that meets 0 or less. A sound is 0 in silence, and a command can be negative."
+            )
         return loss
 
     return checked

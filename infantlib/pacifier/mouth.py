@@ -31,7 +31,7 @@ class Mouths:
     """A batch of mouths. ``text_gain`` says, for each, whether its gain follows the paper's formula."""
 
     def __init__(self, text_gain: np.ndarray) -> None:
-        self._text_gain = text_gain
+        self._text_gain, self._any_text_gain = text_gain, text_gain.any()
         self._mean_gain = GAIN + EXTRA_GAIN * ~text_gain
         self._sucking = np.zeros(len(text_gain), bool)
         self.pressure, self._velocity, self._summed_error, self._gain, self._desired, self._target, self._rest = (
@@ -44,13 +44,14 @@ class Mouths:
         np.copyto(self._target, desired + OFFSET_SD * noise[:, 0], where=changed)
         np.copyto(self._rest, REST + OFFSET_SD * noise[:, 1], where=changed)
         # A suck keeps the gain that it started with. A negative one would run away.
-        np.copyto(self._gain, np.maximum(self._mean_gain + GAIN_SD * noise[:, 2], 0), where=~self._sucking)
+        np.copyto(self._gain, np.maximum(self._mean_gain + GAIN_SD * noise[:, 2], 0.0), where=~self._sucking)
         self._desired, self._sucking = desired, self._target > RELAXED
 
         error = self._target - self.pressure
         self._summed_error = (self._summed_error + error) * self._sucking
         urge = np.tanh(SHARPNESS * error)
-        force = np.where(self._text_gain, np.abs(urge), urge + 1) * GAIN_SCALE * self._gain * self._summed_error
+        drive = np.where(self._text_gain, np.abs(urge), urge + 1.0) if self._any_text_gain else urge + 1.0
+        force = drive * GAIN_SCALE * self._gain * self._summed_error
         force = np.minimum(np.maximum(force, -LARGEST_FORCE), LARGEST_FORCE)
 
         damping = 2 * DAMPING_RATIO * math.sqrt(STIFFNESS)

@@ -49,7 +49,7 @@ class _Network:
     def backward(self, slope: np.ndarray) -> np.ndarray:
         """Fill in the gradient from the loss's slope at the output. Returns its slope at the hidden layer."""
         first, first_bias, second, second_bias = self._gradient
-        second_bias[:] = slope * self._output * (1 - self._output)
+        second_bias[:] = slope * self._output * (1.0 - self._output)
         np.multiply(self._hidden, second_bias[:, None], out=second)
         np.multiply(self.second, second_bias[:, None], out=first_bias)
         np.einsum("ai,ah->aih", self._inputs, first_bias, out=first)

@@ -69,7 +69,7 @@ class World:
         self._if_predicts_sound = _either(chunk, lambda reading: reading.predicts == "sound")
         self._if_hears_noise = _either(chunk, lambda reading: reading.hearing == "noisy")
         self._differentiable = chunk.each(
-            lambda infant: infant.reading.sound_from == "command" or infant.reading.through_mouth, bool
+            lambda infant: infant.reading.sound_from == "command" or infant.reading.through_mouth, float
         )
 
     @property
@@ -80,17 +80,19 @@ class World:
     def step(self, intended: np.ndarray) -> Outcome:
         """Advance by 0.1 s."""
         condition = self.condition
-        slip, tone, mishearing = self._noise.uniform(3).T
-        command = intended + self._motor_noise * (2 * slip - 1)
+        draws = self._noise.uniform(3).T.copy()
+        errors = draws + draws - 1.0
+        slip, tone, mishearing = errors[0], draws[1], errors[2]
+        command = intended + self._motor_noise * slip
         pressure = self._mouths.step(command, self._mouth_noise.normal(3))
-        sensed = self._if_mouth_sounds(np.minimum(pressure, 1), command)
+        sensed = self._if_mouth_sounds(np.minimum(pressure, 1.0), command)
         sound, slope = self._pacifiers.sound(condition, sensed, tone)
 
         before, self.memory = self.memory, np.empty_like(self.memory)
         self.memory[:, :-1] = before[:, 1:]
-        self.memory[:, -1] = sound + self._sensory_noise * self._if_hears_noise(2 * mishearing - 1, 1)
+        self.memory[:, -1] = sound + self._sensory_noise * self._if_hears_noise(mishearing, 1.0)
         effort = self._if_mouth_tires(pressure, command) - self._strength * habit(self.steps)
         target = self._if_predicts_sound(sound, pressure / HIGHEST_PITCH * (condition > 0))
         self.steps += 1
-        slope &= self._differentiable
+        slope = slope * self._differentiable  # numbers, since true plus true would be true
         return Outcome(command, pressure, sound, slope, sound - before[:, -1], effort, target, self.memory, before)

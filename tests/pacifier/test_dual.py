@@ -1,5 +1,8 @@
 """Slopes that arrays carry, against PyTorch's autograd."""
 
+import math
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
@@ -16,6 +19,8 @@ EXPRESSIONS = [
     "xp.clip(x * y, 0.2, 0.5) + xp.clip(y, None, 0.5) + xp.maximum(x, x) + xp.minimum(y, y)",
     "xp.exp(-((x[:, None] - m) ** 2)).mean(axis=1) + xp.sum(y[:, None] + m, axis=-1) + (x[:, None] + m)[:, 1]",
     "sum((x - m[:, i]) ** 2 for i in range(3)) * xp.mean(m * y[:, None], axis=1)",
+    "least((x[:, None] - m) ** 2, axis=1) + most(y[:, None] + 0 * m, axis=1) + (x * y).clip(max=0.3)",
+    "std(x[:, None] * m + y[:, None] ** m, axis=1) + xp.clip(y, min=0.4) * x.shape[0]",
 ]
 
 
@@ -41,12 +46,16 @@ def test_every_rule_equals_autograd(function):
 
 @pytest.mark.parametrize("expression", EXPRESSIONS)
 def test_expressions_equal_autograd(expression):
-    assert_as_autograd(*(eval(f"lambda x, y, c, m: {expression}", {"xp": xp}) for xp in (np, torch)))
+    libraries = (
+        {"xp": np, "least": np.min, "most": np.max, "std": np.std},
+        {"xp": torch, "least": torch.amin, "most": torch.amax, "std": partial(torch.std, correction=0)},
+    )
+    assert_as_autograd(*(eval(f"lambda x, y, c, m: {expression}", names) for names in libraries))
 
 
 @pytest.mark.filterwarnings("error")
 def test_silence_has_no_slope_even_under_a_square_root():
-    sound = Dual(np.array([0, 0.25]), {"command": np.array([False, True])})
+    sound = Dual(np.array([0, 0.25]), {"command": np.array([0.0, 1.0])})
     for root in (np.sqrt(sound), sound**0.5):
         assert root.slopes["command"].tolist() == [0, 1]
 
@@ -70,8 +79,13 @@ def test_adding_in_place_changes_no_array():
         (lambda x: x.mean(), "share nothing"),
         (lambda x: np.sum(x, axis=-1), "share nothing"),
         (bool, "np.where"),
+        (math.exp, "np.exp"),
+        (lambda x: x - x[:, None], "Add an axis"),
+        (lambda x: np.where(np.ones((2, 2), bool), x, 0), "Add an axis"),
+        (lambda x: x[-1], r"memory\[:, -1\]"),
+        (lambda x: x[::-1], "share nothing"),
     ],
 )
 def test_a_slope_is_never_lost_in_silence(mistake, advice):
-    with pytest.raises((TypeError, ValueError), match=advice):
+    with pytest.raises((TypeError, ValueError, IndexError), match=advice):
         mistake(Dual(np.ones(2), {"x": 1.0}))

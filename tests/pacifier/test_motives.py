@@ -17,7 +17,9 @@ from infantlib.pacifier.protocol import Protocol
 from infantlib.pacifier.sac import SAC
 from infantlib.pacifier.ssl import SSL
 from infantlib.pacifier.studies import Reinforcement, SelfSupervised
+from infantlib.pacifier.world import World
 from infantlib.running import cache
+from infantlib.running.chunks import Chunk
 from infantlib.settings import SettingError
 
 SMALL = {"scale": "quick", "seed": 100, "infants": 2, "phase_steps": 12, "ages": ["2mo"]}
@@ -60,6 +62,34 @@ def test_the_papers_three_are_motives_like_any_other(learner):
     for name in weights:
         without = study.replace(**weights | {name: 0}).run()
         assert abs(without["command"] - built_in["command"]).max() > 1e-4, name
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        lambda step: -step.sound,
+        lambda step: 0.5 - step.change,
+        lambda step: (step.sound + step.change) ** 2,
+        lambda step: step.effort / (1 + step.sound) - step.pressure,
+    ],
+)
+def test_a_slope_in_the_real_world_is_the_costs_derivative(loss):
+    infant = SelfSupervised(**SMALL, motives=loss, novelty=0, fatigue=0, phases=["analog"]).cohorts()[0].settings
+    chunk = Chunk((infant,), ("one",), seed=100)
+    own, outcome = motives.Motives(chunk), World(chunk).step(np.array([0.5]))
+    assert outcome.sound > 0
+
+    def cost(nudge):
+        moved = ("command", "pressure", "sound", "change", "effort")
+        return own.cost(outcome._replace(**{name: getattr(outcome, name) + nudge for name in moved}))
+
+    assert own.slopes(outcome)["command"] == pytest.approx((cost(1e-5) - cost(-1e-5)) / 2e-5)
+
+
+def test_a_function_is_used_twice_under_two_names():
+    low, high = (partial(loudness) for _ in range(2))
+    high.__name__ = "high"
+    assert list(SelfSupervised(motives=[low, high]).ages["2mo"].weights())[3:] == ["loudness", "high"]
 
 
 def test_the_reward_is_minus_the_weighted_loss_and_a_state_lasts_for_one_life():
@@ -112,6 +142,7 @@ def test_runs_with_a_motive_are_saved_but_never_cached(tmp_path):
         (lambda step: None, "gave None"),
         (lambda step: step.memory, r"gave the shape \(2, 5\)"),
         (lambda step: np.log(step.sound), "not finite"),
+        (lambda step: np.sqrt(step.command - step.command.value), "slope that is not finite"),
         (lambda step: step.pitch, "(?s)pitch.*in the motive"),
     ],
 )
