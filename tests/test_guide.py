@@ -12,6 +12,7 @@ PAGES = {
     "README.md": [],
     "book/guide/analysing.md": ["activity.png", "room.gif", "mine.svg"],
     "book/guide/extending.md": [],
+    "book/guide/observers.md": ["observers.zip", "move.gif"],
     "book/guide/saving.md": ["runs.nc", "two-month-olds.nc"],
 }
 """Each page, and some files that it says it writes."""

@@ -1,5 +1,7 @@
 """Every parameter of the attention and further studies changes what would be simulated, or is refused."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,9 @@ import xarray as xr
 
 from infantbook.attention import studies
 from infantbook.beyond import studies as further
+from infantbook.beyond.varied import Varied
 from infantbook.parameters import Parameters
+from infantlib.attention.life import LIFE
 from infantlib.attention.signals import GammaProgress
 from infantlib.settings import SettingError
 
@@ -17,10 +21,32 @@ OTHER_VALUES = {
     "seed": 1, "scheduler": "a cluster", "behaviours": ("chasing stochastic",), "signals": ("rnd",), "seeds": 3,
     "steps": 3200, "gamma": 0.9, "gammas": (0.6,), "learning_rate": 0.01, "backend": "sb3", "room": "noise",
     "changes": ("flag weight 1",), "updates": 320, "recording_steps": 3200, "learners": 10, "search_learners": 5,
-    "trials": 3, "early_steps": 400, "shown_steps": 400, "flag_age": 800, "starts": (800,), "help_steps": 800,
+    "test_age": 800, "flag_age": 800, "starts": (800,), "help_steps": 800,
     "unflagged": 3, "device": "cuda",
 }  # fmt: skip
 MAKES_ROOM = {"flag_age": {"starts": (800,)}, "help_steps": {"steps": 3200}, "device": {"scheduler": "a cluster"}}
+READ_BY_THE_CHAPTER = {"cast", "test_steps", "tour_steps"}
+
+
+@dataclass
+class Kept:
+    """Stands in for kept observers, and asks for their whole lives."""
+
+    study: Varied
+    lives: list
+    age: int
+
+    def __getitem__(self, places):
+        return replace(self, lives=[self.lives[place] for place in places])
+
+    def run(self, steps, rooms=None):
+        lives = self.lives
+        if rooms:
+            lives = [
+                replace(life, settings=life.settings.replace(room=life.settings.room.then(self.age, room)))
+                for life, room in zip(lives, rooms, strict=True)
+            ]
+        return self.study.simulate(LIFE, lives).assign(watched=0)
 
 
 @pytest.fixture
@@ -43,9 +69,12 @@ def requests_of(monkeypatch):
     def requests(study):
         asked.clear()
         study.run()
+        if isinstance(study, further.StimulusSearch):
+            asked.append(vars(study.searched()) | {"study": None})
         return list(asked)
 
     monkeypatch.setattr("infantlib.study.run", answer)
+    monkeypatch.setattr(Varied, "grown", lambda *given: Kept(*given))
     return requests
 
 
@@ -53,7 +82,7 @@ def requests_of(monkeypatch):
 def test_every_field_changes_the_runs(kind, requests_of):
     default = requests_of(kind(scale="quick"))
     assert requests_of(kind(scale="quick")) == default
-    for field in kind.model_fields.keys() - {"scale"}:
+    for field in kind.model_fields.keys() - {"scale", *READ_BY_THE_CHAPTER}:
         study = kind(scale="quick", **MAKES_ROOM.get(field, {}))
         before = requests_of(study) if field in MAKES_ROOM else default
         assert requests_of(study.replace(**{field: OTHER_VALUES[field]})) != before, field

@@ -50,11 +50,11 @@ class Individual(Settings):
         """Its ordinary room: the paper's mixture."""
         return Room.mixture(self.animate)
 
-    def life(self, steps: int, room: Room | None = None, /, **labels: str | float) -> Cohort[Observer]:
-        """One life, in its ordinary room unless another is given."""
+    def life(self, steps: int) -> Cohort[Observer]:
+        """Its life in that room."""
         traits = self.traits
         observer = Observer(
-            room=room or self.room,
+            room=self.room,
             signals=(
                 GammaProgress(weight=traits.progress, gamma=traits.gamma),
                 RND(weight=traits.novelty),
@@ -64,7 +64,7 @@ class Individual(Settings):
             steps=steps,
             validate_every=BIN_STEPS,
         )
-        return Cohort(observer, 1, {"behaviour": self.animate.name, **dict(traits), **labels}, self.family, self.number)
+        return Cohort(observer, 1, {"behaviour": self.animate.name, **dict(traits)}, self.family, self.number)
 
 
 def drawn_family(seed: int, family: str, size: int, behaviours: Sequence[Behaviour]) -> list[Individual]:

@@ -10,10 +10,10 @@ import pandas as pd
 import xarray as xr
 from scipy import stats
 
-from infantbook.beyond.prediction import gaze_at
 from infantlib import statistics
+from infantlib.attention import looks
 from infantlib.attention.behaviours import Noise
-from infantlib.attention.room import Change, Cue, Room
+from infantlib.attention.room import QUADRANTS, Change, Cue, Room
 from infantlib.statistics import CONFIDENCE, Estimate
 
 CONTROL, SHAM, HELPS, REFERENCE = "no help", "sham", ("quiet", "cue"), "gamma-progress"
@@ -21,12 +21,14 @@ TREATED = (SHAM, *HELPS)
 FLAGGED_SHARE = 1 / 3  # [ours]
 QUIET_SPEED = 0.05  # quadrant half-widths a step, against the usual 0.6 [ours]
 CUE_CHANCE = 0.5  # at each step [ours]
+FLAG_AGE = 4000  # steps [ours]
 TARGET = 0.5  # of the gap to γ-Progress
 
 
 def flag(runs: xr.Dataset, age: int) -> np.ndarray:
     """True for the third of learners who looked most at noise in the later half of their first ``age`` steps."""
-    on_noise = (gaze_at(runs, age) * (runs.stimulus.values == "noise")).sum(1)
+    shares = looks.shares(runs.gaze.values[:, age // 2 : age], QUADRANTS)
+    on_noise = (shares * (runs.stimulus.values == "noise")).sum(1)
     return stats.rankdata(-on_noise, "ordinal") <= np.ceil(FLAGGED_SHARE * len(on_noise))
 
 

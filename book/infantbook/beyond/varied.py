@@ -1,26 +1,23 @@
-"""What the studies of continuously varying learners share, and the search that both the long and the short one run."""
+"""What the studies of continuously varying learners share."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any
 
 import pandas as pd
-import xarray as xr
-from pydantic import field_validator, model_validator
+from pydantic import field_validator
 
 from infantbook.beyond.individuals import BIN_STEPS, Individual, drawn_family
-from infantbook.beyond.prediction import explained, gaze_at, outcomes
-from infantbook.beyond.rooms import Display
-from infantbook.beyond.search import glimpses, search
 from infantlib.attention.behaviours import ANIMATE
-from infantlib.attention.life import LIFE
+from infantlib.attention.kept import Observers
 from infantlib.attention.measures import FINAL_VALIDATIONS, timeline
 from infantlib.attention.observer import Observer
+from infantlib.attention.resuming import GROWTH, from_birth
 from infantlib.running.chunks import Cohort
 from infantlib.settings import setting, unknown_name
 from infantlib.study import Study
 
 OUTCOME_STEPS = FINAL_VALIDATIONS * BIN_STEPS
-FEWEST_LEARNERS = 4  # for each behaviour: three classes, and one left out
+FEWEST_LEARNERS = 4  # for each behaviour, so that some can be left out of a fit
 AN_AGE: dict[str, Any] = {"ge": BIN_STEPS, "multiple_of": BIN_STEPS}
 
 
@@ -37,15 +34,15 @@ class Varied(Study):
         """The learners that results are reported on. No search meets them."""
         return self._family("scoring", self.learners)
 
-    def ordinary(self) -> xr.Dataset:
-        """Their lives in the paper's room."""
-        return self.live([each.life(self.steps) for each in self.individuals()])
-
     def measures(self) -> pd.DataFrame:
         return timeline(self.run())
 
-    def live(self, cohorts: Sequence[Cohort[Observer]]) -> xr.Dataset:
-        return self.simulate(LIFE, cohorts)
+    def grown(self, lives: Sequence[Cohort[Observer]], age: int) -> Observers:
+        """The observers of these lives, kept at an age."""
+        return Observers.raised(self.simulate(GROWTH, from_birth(lives, age)), self.scheduler)
+
+    def _young(self, age: int) -> Observers:
+        return self.grown([each.life(self.steps) for each in self.individuals()], age)
 
     def _family(self, name: str, size: int) -> list[Individual]:
         return drawn_family(self.seed, name, size, [ANIMATE[behaviour] for behaviour in self.behaviours])
@@ -68,34 +65,3 @@ class Varied(Study):
             if name not in ANIMATE:
                 raise unknown_name("behaviour", name, ANIMATE)
         return tuple(dict.fromkeys(behaviours))
-
-
-class RoomSearch(Varied):
-    """A search for a room whose gaze predicts later performance."""
-
-    name = "room_search"
-
-    search_learners: int = setting(20, "Learners that the search tries its rooms on.", ge=1, le=100_000)
-    trials: int = setting(12, "Rooms tried by the guided search, and by the random one.", ge=1, le=100_000)
-    early_steps: int = setting(2000, "Age at which a tried room's gaze is scored, in steps.", **AN_AGE)
-
-    def searched(self) -> list[Individual]:
-        """The learners that the search meets."""
-        return self._family("search", self.search_learners)
-
-    def search(self) -> pd.DataFrame:
-        """A row for each room tried. Its score is how well gaze in it predicts the same learners' ordinary lives."""
-        learners = self.searched()
-        outcome = outcomes(self.live([each.life(self.steps) for each in learners]))
-
-        def score(displays: Sequence[Display]) -> list[float]:
-            seen = glimpses(self.live, learners, displays, self.early_steps)
-            return [explained(gaze_at(runs, self.early_steps), outcome).mean() for runs in seen]
-
-        return search(score, self.trials, self.seed)
-
-    @model_validator(mode="after")
-    def _search_fits(self) -> Self:
-        self._check_size("search_learners")
-        self._check_outcome_follows("a tried room", self.early_steps)
-        return self
