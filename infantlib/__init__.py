@@ -17,6 +17,7 @@ gymnasium.register("infantlib/Room-v0", entry_point="infantlib.attention.environ
 
 # Imported on first use, so that a worker process does not pay for them.
 _HOMES = {
+    "fit_pressure": "infantlib.fitting.fit",
     "read_gaze": "infantlib.recordings.gaze",
     "read_pressure": "infantlib.recordings.pressure",
     "load": "infantlib.storage",
