@@ -75,6 +75,11 @@ def test_measures_import_no_model_and_no_plotting(module):
     assert not reaches(f"infantlib.{module}", MODELS | PLOTTING)
 
 
+def test_reading_and_simulating_know_nothing_of_fitting():
+    others = [module for module in LIBRARY if not module.startswith("infantlib.fitting")]
+    assert not [module for module in others if reaches(module, {"infantlib.fitting", "zuko"})]
+
+
 def test_claims_import_no_plotting():
     claims = [module for module in PATHS if "claims" in module.split(".")]
     assert len(claims) >= 3

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, field_validator
 
+from infantlib.fitting import FEWEST_SIMULATIONS, MOST_SIMULATIONS, SIMULATIONS
 from infantlib.pacifier.bootstrap import MOST_RESAMPLES, RESAMPLES, check_resamples
 from infantlib.settings import setting
 from infantlib.study import Scaled
@@ -52,4 +53,16 @@ class Planning(Options):
         return tuple(sorted(set(values)))
 
 
-OPTIONS: tuple[type[Options], ...] = (Resampling, Planning)
+class Identifiability(Options):
+    """How well a fit recovers the factors of simulated infants."""
+
+    name = "identifiability"
+    sizes = {"quick": {"simulations": FEWEST_SIMULATIONS, "known": 30, "session_seconds": 36}}  # noqa: RUF012
+    simulations: int = setting(
+        SIMULATIONS, "Simulated infants that a fit learns from.", ge=FEWEST_SIMULATIONS, le=MOST_SIMULATIONS
+    )
+    known: int = setting(200, "Infants with known factors, in each test of the fit.", ge=20, le=2000)
+    session_seconds: int = setting(540, "Length of a session, in seconds.", "paper", ge=36, le=3600, multiple_of=18)
+
+
+OPTIONS: tuple[type[Options], ...] = (Resampling, Identifiability, Planning)

@@ -10,7 +10,8 @@ import pandas as pd
 import xarray as xr
 
 from infantlib._batched.streams import generator
-from infantlib.fitting.plausibility import CHECKS, TOGETHER, compared, outside
+from infantlib.fitting import FEWEST_SIMULATIONS, MOST_SIMULATIONS, SIMULATIONS
+from infantlib.fitting.plausibility import CHECKS, compared, outside, reasons
 from infantlib.fitting.posterior import trained
 from infantlib.fitting.priors import Prior, chosen
 from infantlib.fitting.protocols import Sitting, sittings
@@ -24,7 +25,6 @@ from infantlib.recordings.tables import RecordingError
 from infantlib.running.fingerprint import versions
 from infantlib.settings import SettingError, unknown_name
 
-SIMULATIONS, FEWEST_SIMULATIONS, MOST_SIMULATIONS = 10_000, 400, 200_000
 HELD_OUT = 13
 """One example in this many is not learned from, and measures how much the fit can tell."""
 NOTE = "Settings under which a model sucks as this recording does. They are not an assessment of a child."
@@ -100,7 +100,7 @@ def fit_pressure(
     }
     variables |= {
         "plausible": ("infant", plausible),
-        "reason": ("infant", np.array([_reason(*each) for each in zip(checks[measured], unlike, strict=True)], object)),
+        "reason": ("infant", reasons(checks[measured])),
         "r_squared": ("factor", pd.DataFrame(explained[plausible]).mean().to_numpy()),
         "unlike": (("infant", "feature"), unlike),
     }
@@ -133,7 +133,7 @@ def _check_whole(name: str, value: Any, least: int, most: int) -> None:
 
 def _checks(sitting: Sitting, features: np.ndarray, simulated: xr.Dataset, signal: Measured) -> np.ndarray:
     """Each of a sitting's infants beside the simulated ones who had its order."""
-    table = np.empty((len(features), len(CHECKS), 3))
+    table = np.empty((len(features), len(CHECKS), 4))
     for order, first in enumerate(ORDERS):
         own, model = (
             sitting.orders == order,
@@ -148,12 +148,3 @@ def _r_squared(priors: Sequence[Prior], drawn: np.ndarray, true: np.ndarray) -> 
         r_squared(prior.at(drawn[..., place]).mean(axis=1), prior.at(true[:, place]))
         for place, prior in enumerate(priors)
     ]
-
-
-def _reason(checks: np.ndarray, unlike: np.ndarray) -> str:
-    """The features that give an infant away, in words. All of them together are named only if no single one is."""
-    sides = np.where(checks[:, 0] < checks[:, 1], "low", "high")
-    single = [
-        f"{name} too {side}" for name, side, odd in zip(CHECKS, sides, unlike, strict=True) if odd and name != TOGETHER
-    ]
-    return "; ".join(single) or ("no simulated infant has all these features together" if unlike.any() else "")

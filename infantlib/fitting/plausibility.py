@@ -49,30 +49,46 @@ def _plain(features: np.ndarray, conditions: np.ndarray) -> np.ndarray:
 
 
 def compared(recorded: np.ndarray, simulated: np.ndarray, protocol: Protocol) -> np.ndarray:
-    """``(infants, CHECKS, 3)``: each value, and the lowest and highest that are plausible.
+    """``(infants, CHECKS, 4)``: each value, the lowest and highest that are plausible, and its gap from neighbours.
 
     Both arguments are :func:`~.features.features` on this protocol, in its order.
     """
-    table = np.full((len(recorded), len(CHECKS), 3), np.nan)
+    table = np.full((len(recorded), len(CHECKS), 4), np.nan)
     masks, mask_of = np.unique(~np.isnan(recorded[..., 0]), axis=0, return_inverse=True)
     for number, present in enumerate(masks):
         own = np.flatnonzero(mask_of == number)
-        table[own, -1] = present.mean(), LEAST_RECORDED, 1
+        table[own, -1, :3] = present.mean(), LEAST_RECORDED, 1
         if present.mean() < LEAST_RECORDED:
             continue
         values, model = (
             _plain(each[:, present], bin_conditions(protocol)[present]) for each in (recorded[own], simulated)
         )
-        table[own, :-2, 0], table[own, :-2, 1:] = values, np.quantile(model, [TAIL, 1 - TAIL], axis=0).T
+        table[own, :-2, 0], table[own, :-2, 1:3] = values, np.quantile(model, [TAIL, 1 - TAIL], axis=0).T
         varied = model.std(axis=0) > 0
         values, model = (each[:, varied] / model[:, varied].std(axis=0) for each in (values, model))
         tree = KDTree(model)
         usual = tree.query(model[:: len(model) // 1000 + 1], NEIGHBOURS + 1)[0][:, 1:].mean(axis=1)
-        table[own, -2, 0] = tree.query(values, NEIGHBOURS)[0].mean(axis=1)
-        table[own, -2, 1:] = 0, np.quantile(usual, 1 - FAR)
+        distances, nearest = tree.query(values, NEIGHBOURS)
+        table[own[:, None], np.flatnonzero(varied), 3] = np.abs(values - model[nearest].mean(axis=1))
+        table[own, -2, 0] = distances.mean(axis=1)
+        table[own, -2, 1:3] = 0, np.quantile(usual, 1 - FAR)
     return table
 
 
 def outside(table: np.ndarray) -> np.ndarray:
-    """Which values of :func:`compared` give an infant away."""
-    return (table[..., 0] < table[..., 1]) | (table[..., 0] > table[..., 2])
+    """Which of :func:`compared`'s values give an infant away. If only all together do, the oddest is marked too."""
+    odd = (table[..., 0] < table[..., 1]) | (table[..., 0] > table[..., 2])
+    jointly = np.flatnonzero(odd[:, CHECKS.index(TOGETHER)] & (odd.sum(axis=1) == 1))
+    odd[jointly, np.nan_to_num(table[jointly, :, 3]).argmax(axis=1)] = True
+    return odd
+
+
+def reasons(table: np.ndarray) -> np.ndarray:
+    """For each infant, what :func:`outside` found, in words."""
+    value, lowest, highest, _ = np.moveaxis(table, -1, 0)
+    hows = np.select([value < lowest, value > highest], ["is too low", "is too high"], "does not go with the rest")
+    named = outside(table) & (np.array(CHECKS) != TOGETHER)
+    return np.array(
+        ["; ".join(f"{CHECKS[i]} {how[i]}" for i in np.flatnonzero(own)) for how, own in zip(hows, named, strict=True)],
+        object,
+    )

@@ -25,7 +25,7 @@ from infantlib.running.threads import one_thread
 
 # Ours, chosen on seeds from 1000 up.
 UNITS, COMPONENTS = 48, 4
-EPOCHS, BATCH, RATE, WEIGHT_DECAY = 25, 128, 5e-3, 0.2
+EPOCHS, BATCH, RATE, WEIGHT_DECAY = 22, 128, 5e-3, 0.2
 _VARIANCE, _CHANGES = FEATURES.index("variance"), slice(FEATURES.index("change_1"), None)
 
 
@@ -91,13 +91,14 @@ def _with_gaps(inputs: Tensor) -> Tensor:
 
 def _train(network: Estimator, inputs: Tensor, order: Tensor, scores: Tensor) -> None:
     network.centre[:], network.scale[:] = inputs.mean((0, 1)), inputs.std((0, 1)) + 1e-6
+    size = min(BATCH, len(inputs) // 12)  # so that few examples still give enough updates
     optimiser = torch.optim.AdamW(network.parameters(), RATE, weight_decay=WEIGHT_DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, RATE, EPOCHS * math.ceil(len(inputs) / BATCH), pct_start=0.1
+        optimiser, RATE, EPOCHS * math.ceil(len(inputs) / size), pct_start=0.1
     )
     with progress("learning", EPOCHS * len(inputs)) as advance:
         for _ in range(EPOCHS):
-            for batch in torch.randperm(len(inputs)).split(BATCH):
+            for batch in torch.randperm(len(inputs)).split(size):
                 loss = -network(_with_gaps(inputs[batch]), order[batch]).log_prob(scores[batch]).mean()
                 optimiser.zero_grad()
                 loss.backward()

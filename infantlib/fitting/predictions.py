@@ -7,10 +7,13 @@ import pandas as pd
 import xarray as xr
 
 from infantlib.pacifier import life
+from infantlib.pacifier.activity import curves
 from infantlib.pacifier.infant import Factors, Infant, Reading
 from infantlib.pacifier.protocol import Protocol
 from infantlib.pacifier.ssl import SSL
 from infantlib.recordings.export import pressure_recording
+from infantlib.recordings.groups import FEWEST_PEOPLE
+from infantlib.recordings.pressure import recorded_sessions
 from infantlib.running.chunks import Cohort
 from infantlib.running.runner import run
 from infantlib.settings import SettingError
@@ -38,3 +41,18 @@ def fitted_recording(fit: xr.Dataset, draw: int = 0) -> pd.DataFrame:
         recording = pressure_recording(runs, fit.attrs["measured"], "group")
         recordings.append(recording.assign(infant=np.repeat(runs["infant"].values, runs.sizes["step"])))
     return pd.concat(recordings, ignore_index=True).astype(dict.fromkeys(["infant", "group", "phase"], "category"))
+
+
+def fitted_curves(recording: pd.DataFrame, fit: xr.Dataset, fewest: int = FEWEST_PEOPLE) -> pd.DataFrame:
+    """Mean pressure in bins of about 15 s, for each group and order of plausible infants.
+
+    ``source`` is "recording" or "fitted model". A bin with fewer than ``fewest`` infants is left out.
+    """
+    model = fitted_recording(fit)
+    sources = {
+        "recording": recording[recording["infant"].astype(str).isin(model["infant"].unique())],
+        "fitted model": model,
+    }
+    tables = [curves(recorded_sessions(rows), "group").assign(source=name) for name, rows in sources.items()]
+    table = pd.concat(tables, ignore_index=True).astype({"group": str})
+    return table[table["n"] >= fewest]

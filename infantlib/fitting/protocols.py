@@ -56,8 +56,7 @@ class Sitting:
 
 def sittings(sessions: Sequence[Session]) -> list[Sitting]:
     """Sort infants by protocol. A session that ended early belongs to the protocol that it began."""
-    for session in sessions:
-        _check(session)
+    _check(sessions)
     found, left = [], sorted(sessions, key=lambda session: -len(session.phases))
     while left:
         alike = [session for session in left if _kind(session) == _kind(left[0])]
@@ -71,28 +70,30 @@ def sittings(sessions: Sequence[Session]) -> list[Sitting]:
         found.append(Sitting(protocol, _rate(left[0]), members))
         left = [session for session in left if session not in members]
         if left and len(found) == MOST_PROTOCOLS:
-            raise RecordingError(
-                f"These infants went through more than {MOST_PROTOCOLS} protocols, and each needs simulations of its "
-                f"own. They differ in phases, threshold, rate, or by over {SLACK:.0%} in a phase's length. Fit them "
-                f"in parts, or leave out {listed(_name(session) for session in left[:5])}{' …' * (len(left) > 5)}."
+            raise _refusal(
+                f"The infants went through more than {MOST_PROTOCOLS} protocols, and each needs its own simulations. "
+                f"They differ in their phases, threshold or rate, or by over {SLACK:.0%} in a phase's length. "
+                "Fit them in parts.",
+                left,
             )
     return found
 
 
-def _name(session: Session) -> str:
-    return str(session.infants["infant"].iloc[0])
+def _refusal(cause: str, sessions: Sequence[Session]) -> RecordingError:
+    """The names go in a note, which a traceback shows and a page does not."""
+    error = RecordingError(cause)
+    error.add_note(f"This concerns {listed(str(each.infants['infant'].iloc[0]) for each in sessions)}.")
+    return error
 
 
-def _check(session: Session) -> None:
-    who, seconds = f"Infant {_name(session)!r}", _seconds(session).sum()
-    if _rate(session) < SLOWEST_HZ:
-        raise RecordingError(f"{who} is sampled at {1 / session.interval:.2g} Hz. A fit needs {SLOWEST_HZ} or more.")
-    if seconds > LONGEST_SECONDS:
-        raise RecordingError(f"{who} has a session of {seconds / 3600:.1f} hours. A fit takes at most one hour.")
-    if not 0 < _threshold(session) < 1:
-        raise RecordingError(
-            f"{who} has a threshold of {session.threshold:g} psi. The model reaches {PSI_PER['model units']} at most."
-        )
+def _check(sessions: Sequence[Session]) -> None:
+    if slow := [each for each in sessions if _rate(each) < SLOWEST_HZ]:
+        raise _refusal(f"Pressure is sampled at {1 / slow[0].interval:.2g} Hz. A fit needs {SLOWEST_HZ} or more.", slow)
+    if long := [each for each in sessions if _seconds(each).sum() > LONGEST_SECONDS]:
+        raise _refusal(f"A session lasts {_seconds(long[0]).sum() / 60:,.0f} minutes. A fit takes at most 60.", long)
+    if high := [each for each in sessions if not 0 < _threshold(each) < 1]:
+        most = PSI_PER["model units"]
+        raise _refusal(f"The threshold is {high[0].threshold:g} psi. The model's pressure is from 0 to {most}.", high)
 
 
 def _order(session: Session) -> int:

@@ -12,8 +12,6 @@ from infantlib.statistics import jackknife, mean, proportion
 
 LEVEL = 0.9
 """The share of a posterior that its interval holds."""
-TOLD = 0.5
-"""The R² from which we say that a recording tells of a factor. Our choice: it explains most of the prior's variance."""
 
 
 def r_squared(estimates: np.ndarray, truth: np.ndarray) -> float:

@@ -38,12 +38,13 @@ class Drawn(Settings):
 
 
 def _lives(chunk: Chunk[Drawn]) -> xr.Dataset:
-    """Runs, with each infant's ``factors`` and the ``share`` of each prior that lies below them."""
+    """Runs, with each infant's ``factors`` and their places in the priors, from 0 to 1, as ``share``."""
     first = chunk.settings[0]
     names = [prior.factor for prior in first.priors]
     shares, place = chunk.streams("factors").uniform(len(names)), names.index("memory")
     low, high = first.priors[place].quantiles
-    shares[:, place] = (first.memory - low + shares[:, place]) / (high + 1 - low)
+    # The middle half of this memory's share, since a mixture of normals cannot draw the edge between two of them.
+    shares[:, place] = (first.memory - low + 0.25 + shares[:, place] / 2) / (high + 1 - low)
     values = np.column_stack([prior.at(share) for prior, share in zip(first.priors, shares.T, strict=True)])
     infants = tuple(
         Infant(
@@ -107,7 +108,7 @@ def _cohorts(count: int, family: str, protocol: Protocol, priors: Sequence[Prior
             Drawn(protocol=protocol.starting_with(first), priors=priors, memory=memory, **more),
             size,
             {"first": first},
-            f"{family}/{memory}/{first}",
+            f"{family}/{place}",
         )
         for place, (memory, first) in enumerate(cells)
         if (size := len(range(place, count, len(cells))))

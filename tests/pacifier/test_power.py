@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from infantlib.pacifier.power import FINDINGS, infants_needed, pools, power
+from infantlib.pacifier.power import FINDINGS, infants_needed, pilot_sd, pools, power
 from infantlib.pacifier.studies import SelfSupervised
 from infantlib.settings import SettingError
 
@@ -49,13 +49,46 @@ def test_advice_tells_a_small_effect_from_an_absent_or_unmeasured_one():
     assert infants_needed(curves)["advice"].tolist() == ["over 80", "not measured", "no such effect"]
 
 
+def test_the_interaction_has_the_power_of_a_two_sample_t_test_with_the_pilots_sd():
+    ages = pd.concat([pool((3, 1, 0), order_effect=4), pool((1, 1, 0)).assign(age="0mo")])
+    curves = power({90: ages}, infants=(12, 30), sd={FINDINGS[0]: 3, FINDINGS[1]: 0.1}, versus="0mo", studies=5000)
+    for row in curves[curves["comparison"] == FINDINGS[0]].itertuples():
+        freedom, shift = 2 * row.infants - 4, 2 / 3 * np.sqrt(row.infants / 2)
+        assert row.power == pytest.approx(stats.nct.sf(stats.t.ppf(0.975, freedom), freedom, shift), abs=0.025)
+    same_at_both_ages = curves[curves["comparison"] == FINDINGS[1]]
+    assert same_at_both_ages["power"].to_numpy() == pytest.approx(0.025, abs=0.01)
+    assert (same_at_both_ages["added_sd"] == 0).all()  # a pilot never makes the pool more alike
+    assert infants_needed(curves)["advice"].iloc[-1] == "not measured"
+
+
+def test_a_pilots_sd_is_within_groups_and_orders_and_in_model_units():
+    groups = [pool((mean, mean, mean), order_effect=4).assign(group=str(mean)) for mean in (0, 10)]
+    pilot = pd.concat(groups, ignore_index=True).assign(unit="psi", counted="steps")
+    sd = pilot_sd(pilot)
+    assert [each.value for each in sd] == pytest.approx([1, 1, 1 / 0.6], rel=0.01)
+    assert sd.iloc[0].high - sd.iloc[0].low == pytest.approx(2 * 1.96 / np.sqrt(2 * 2000), rel=0.02)
+    assert np.isnan(pilot_sd(pilot.head(1)).iloc[0].value)
+    with pytest.raises(SettingError, match="count='time'"):
+        pilot_sd(pilot.assign(counted="sucks"))
+
+
 def test_pools_rerun_a_study_at_each_length():
     found = pools(SelfSupervised(scale="quick", seed=100, infants=4), (3, 6))
     assert not found[3]["e1_minus_b1"].equals(found[6]["e1_minus_b1"])
     assert len(power(found, (1,), (4,), studies=10)) == 6
 
 
-@pytest.mark.parametrize("bad", [{"spreads": (-1,)}, {"infants": (7,)}, {"infants": ()}])
+@pytest.mark.parametrize(
+    "bad",
+    [
+        {"spreads": (-1,)},
+        {"infants": (7,)},
+        {"infants": ()},
+        {"sd": {FINDINGS[0]: -1}},
+        {"sd": {}, "spreads": (1,)},
+        {"versus": "2mo"},
+    ],
+)
 def test_bad_plans_are_refused(bad):
     with pytest.raises(SettingError, match=next(iter(bad))):
         power({90: pool()}, **bad)

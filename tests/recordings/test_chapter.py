@@ -45,6 +45,7 @@ def test_by_default_nobody_is_named_and_no_value_rests_on_one_or_two(lab):
     assert not re.search(f"Zebedee|sim\\d|{re.escape(lab.name)}", text)
     assert "leave out 2 of 16 infants" in text
     assert "leave out 1 of 16 participants" in text
+    assert "sampled at 1 Hz" in text  # too slow to be fitted, which costs the page nothing else
     assert "<b>*x*" not in text.partition("</html>")[0]
     for name in ("recorded-activity", "recorded-gaze", "recorded-windows"):
         assert tables[name]["n"].min() >= 3

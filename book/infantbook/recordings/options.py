@@ -11,6 +11,7 @@ import pandas as pd
 from infantbook.options import Options
 from infantbook.recordings import command_line, opening
 from infantbook.recordings.command_line import EMPTY, NO_COLUMN
+from infantlib.fitting import FEWEST_SIMULATIONS, MOST_SIMULATIONS, SIMULATIONS
 from infantlib.pacifier.effects import groups_in
 from infantlib.recordings.areas import LOST_LABELS, find_areas
 from infantlib.recordings.files import open_tables
@@ -25,7 +26,10 @@ _TO_READ = {
     kind: {"phase_labels" if name == "phases" else name for name in inspect.signature(reader).parameters} - {"path"}
     for kind, reader in _READERS.items()
 }
-_TO_MEASURE = {"pressure": {"threshold_psi", "count"}, "gaze": {"animate", "others", "window_seconds"}}
+_TO_MEASURE = {
+    "pressure": {"threshold_psi", "count", "fit", "simulations"},
+    "gaze": {"animate", "others", "window_seconds"},
+}
 Texts = tuple[str, ...]
 
 
@@ -33,6 +37,7 @@ class YourData(Options):
     """A lab's own recordings: which files, how to read them, and what to show."""
 
     name = "your_data"
+    sizes = {"quick": {"simulations": FEWEST_SIMULATIONS}, "published": {"simulations": SIMULATIONS}}  # noqa: RUF012
 
     path: Texts = setting((), "The files, in whose names * stands for anything. Without any, the simulated examples.")
     individuals: bool = setting(False, "Also show each person's name and measures, and groups of one or two.")
@@ -54,6 +59,10 @@ class YourData(Options):
     schedule: Texts = setting((), "Pressure: phases and their seconds, such as baseline:90,analog:90,skip:inf.")
     threshold_psi: float | None = setting(None, "Pressure: what made a sound. By default the file's, or 0.1.", gt=0)
     count: Count = setting("time", "Pressure: count by time or by sucks.")
+    fit: bool = setting(True, "Pressure: fit the self-supervised model to the recording.")
+    simulations: int = setting(
+        5000, "Simulated infants that a fit learns from.", ge=FEWEST_SIMULATIONS, le=MOST_SIMULATIONS
+    )
 
     participant: str = setting("participant", "Gaze: heading of the names, or (none) if each file is one person.")
     trial: str = setting("", "Gaze: heading of the trial column, or (none). One called trial is found by itself.")
@@ -122,6 +131,11 @@ class YourData(Options):
             raise RecordingError(command_line.reworded(str(error)) + self._typo()) from None
         self._check_groups(recordings)
         return recordings
+
+    def pilot(self) -> pd.DataFrame:
+        """The recording of pressure, or the simulated example if the files have none."""
+        recordings = self.read()
+        return recordings["pressure"] if "pressure" in recordings else YourData().pilot()
 
     def _read(self, files: list[Path]) -> dict[str, pd.DataFrame]:
         table = next(open_tables(files, self.encoding or None, self.sheet or None))
