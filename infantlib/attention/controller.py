@@ -40,7 +40,7 @@ PUBLISHED_CONTROLLER = ControllerSettings(
     batch=256,
     learning_rate=1e-4,
     discount=0.99,
-    horizon=200,
+    horizon=8,
     replay_steps=200_000,
     explore_steps=10_000,
 )

@@ -65,9 +65,7 @@ class ModelSettings(Settings):
         return Experience(observers, steps, self.groups, self.steps_in, self.steps_out, device)
 
 
-PUBLISHED_MODEL = ModelSettings(
-    hidden=256, pair_hidden=512, layers=2, head=512, batch=256, learning_rate=1e-4, flag_weight=1
-)
+PUBLISHED_MODEL = ModelSettings(hidden=256, pair_hidden=512, layers=2, head=512, batch=256, learning_rate=1e-4)
 """The sister paper's sizes. It gives neither the head's width nor the window's, so those are ours."""
 
 
