@@ -26,14 +26,18 @@ parts:
       - file: book/beyond/groups
       - file: book/beyond/stimulus-search
       - file: book/beyond/intervention
+      - file: book/beyond/identifiability
+      - file: book/beyond/planning
       - file: book/beyond/your-data
       - file: book/beyond/your-model
+      - file: book/beyond/your-ages
   - caption: Guide
     chapters:
       - file: book/guide/running
       - file: book/guide/parameters
       - file: book/guide/reproducibility
       - file: book/guide/recordings
+      - file: book/guide/fitting
       - file: book/guide/extending
       - file: book/guide/analysing
       - file: book/guide/saving

@@ -55,6 +55,9 @@ ATTEMPTS = (
     *(Attempt("published", flag_weight, 0.99, horizon) for flag_weight in (1, 0.001) for horizon in (200, 8)),
     *(Attempt("small", 0.001, 0.99, horizon) for horizon in (200, 32, 8, 3, 1)),
     Attempt("small", 0.001, 0.9, 8),
+    Attempt("published", 1, 0.99, 200),
+    Attempt("published", 1, 0.99, 8),
+    Attempt("published", 0.001, 0.99, 8),
 )
 
 
