@@ -50,7 +50,9 @@ class StimulusSearch(Varied):
     cast: tuple[str, ...] = setting(tuple(CAST), "What the search tries in each quadrant.", min_length=1)
     test_age: int = setting(6000, "Age at which the test starts, in steps.", **AN_AGE)
     test_steps: int = setting(1600, "Length of the test, in steps.", ge=2)
-    tour_steps: int = setting(400, "Its first steps, in which the head is turned to each quadrant in turn.", ge=0)
+    tour_steps: int = setting(
+        400, "Its first steps, in which the head is turned to each quadrant in turn.", ge=0, multiple_of=8
+    )
 
     def searched(self) -> Observers:
         """The learners that the search meets, at the age of the test."""
