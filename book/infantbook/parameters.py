@@ -77,6 +77,8 @@ def setting_text(value: Any) -> str:
     """A setting's value for a reader. Nested settings show only where they differ from their class's defaults."""
     if isinstance(value, tuple | list):
         return f"[{', '.join(map(setting_text, value))}]"
+    if isinstance(value, Mapping):
+        return ", ".join(f"{name}: {setting_text(each)}" for name, each in value.items())
     if isinstance(value, Settings):
         fields = type(value).model_fields
         own = (f"{name}={setting_text(each)}" for name, each in value if each != fields[name].default)

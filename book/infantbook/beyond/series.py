@@ -19,5 +19,5 @@ class Series(SelfSupervised):
     """Self-supervised infants of any ages, on which no claim rests."""
 
     name = "series"
-    sizes = {"quick": {"infants": 10, "phase_steps": 300}}  # noqa: RUF012
+    sizes = {"quick": {"infants": 10}}  # noqa: RUF012
     ages: NamedAges = setting(Ages.read(BETWEEN), "Named groups, each with the factors in which it differs.")
