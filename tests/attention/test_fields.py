@@ -46,7 +46,7 @@ class Kept:
                 replace(life, settings=life.settings.replace(room=life.settings.room.then(self.age, room)))
                 for life, room in zip(lives, rooms, strict=True)
             ]
-        return self.study.simulate(LIFE, lives).assign(watched=0)
+        return self.study.simulate(LIFE, lives).assign(watched=lambda runs: runs["gaze"])
 
 
 @pytest.fixture

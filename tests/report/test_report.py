@@ -122,9 +122,9 @@ def test_the_page_alone_works_with_no_network(run, tmp_path):
         frame = tab.locator(".player img").get_attribute("src")
         tab.get_by_role("button", name="Play").click()
         expect(tab.locator(".player img")).not_to_have_attribute("src", frame, timeout=60_000)
-        point, rail = tab.locator(".scatterlayer .point"), tab.locator(".slider-rail-touch-rect")
-        place, box = point.get_attribute("transform"), rail.bounding_box()
-        rail.click(position={"x": box["width"] * 0.97, "y": box["height"] / 2}, force=True)
+        point = tab.locator(".scatterlayer .point")
+        place = point.get_attribute("transform")
+        tab.locator(".interactive").get_by_role("slider").press("End")
         expect(point).not_to_have_attribute("transform", place, timeout=60_000)
         chromium.close()
     assert not problems

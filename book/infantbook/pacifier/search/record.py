@@ -48,6 +48,11 @@ class SearchRecord:
         return len(self.trials) // ROUND
 
     @property
+    def candidates(self) -> list[dict[str, Any]]:
+        """The settings tried, best first and each once. The sampler sometimes repeats itself."""
+        return [dict(each) for each in dict.fromkeys(tuple(t["settings"].items()) for t in _closest(self.trials))]
+
+    @property
     def core_minutes(self) -> float:
         return sum(trial["core_seconds"] for trial in self.trials + self.reruns) / 60
 
@@ -70,7 +75,7 @@ class SearchRecord:
             candidates = propose(self.trials, seed)
             self.trials += simulate(candidates, seed=seed, infants=self.infants, phase_steps=self.phase_steps)
             self.write(path)
-        for candidate in [defaults(), *(trial["settings"] for trial in _closest(self.trials)[:FINALISTS])]:
+        for candidate in [defaults(), *self.candidates[:FINALISTS]]:
             if candidate not in [rerun["settings"] for rerun in self.reruns]:
                 size = {"infants": self.rerun_infants, "phase_steps": self.phase_steps}
                 self.reruns += simulate([candidate], seed=RERUN_SEED, **size)
