@@ -12,6 +12,8 @@ from infantlib.statistics import jackknife, mean, proportion
 
 LEVEL = 0.9
 """The share of a posterior that its interval holds."""
+LEAST_R_SQUARED = 0.3
+"""Below this, a factor's estimates can follow the other factors more than itself, even in sign [ours]."""
 
 
 def r_squared(estimates: np.ndarray, truth: np.ndarray) -> float:
@@ -42,6 +44,7 @@ def group_difference(fit: xr.Dataset, groups: Sequence[str] | None = None) -> pd
 
     Each is an estimate with a 95% interval across the plausible infants' posterior means, with equal weight for each
     order. Those means lean toward the prior, so a difference is too small by about the factor ``r_squared``.
+    Where that is under 0.3, the three estimates are NaN.
     """
     present = groups_in(fit["group"].to_dataframe("name"), "name")
     pair = present if groups is None else list(groups)
@@ -51,8 +54,8 @@ def group_difference(fit: xr.Dataset, groups: Sequence[str] | None = None) -> pd
         if group not in present:
             raise unknown_name("group", group, present)
     estimates, rows = factor_estimates(fit), {}
-    for factor in fit["factor"].values.tolist():
-        own = estimates[estimates["factor"] == factor]
+    for factor, explained in fit["r_squared"].to_series().items():
+        own = estimates[(estimates["factor"] == factor) & (explained >= LEAST_R_SQUARED)]
         rows[factor] = [in_age(own, "value", group, by="group") for group in pair]
         rows[factor].append(interaction(own, "value", by="group", groups=pair))
     table = pd.DataFrame(rows.values(), pd.Index(list(rows), name="factor"), [*pair, "difference"])

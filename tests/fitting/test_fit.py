@@ -78,6 +78,7 @@ def test_groups_differ_by_about_their_true_difference(fit, known):
     gap = group_difference(fit).at["strength", "difference"]
     assert gap.low < strength[strength > 0.45].mean() - strength[strength <= 0.45].mean() < gap.high
     assert group_difference(fit, ("10mo", "9mo")).at["strength", "difference"].value == pytest.approx(-gap.value)
+    assert np.isnan(group_difference(fit).at["prediction", "difference"].value)  # which the data cannot tell
     with pytest.raises(SettingError, match="Did you mean '9mo'"):
         group_difference(fit, ("9m", "10mo"))
 
