@@ -1,7 +1,5 @@
 """A life: look, feel curious, learn, and now and then be tested."""
 
-import dataclasses
-
 import numpy as np
 import xarray as xr
 
@@ -101,8 +99,3 @@ def working_bytes(observer: Observer) -> float:
 
 LIFE = Simulator(live, Observer.shape, chunk_size, lambda observer: 2.1 * observer.steps + 2000, working_bytes)
 """Pass this to ``infantlib.running.runner.run`` with cohorts of observers."""
-
-
-def simulator(device: str) -> Simulator[Observer]:
-    """``LIFE``, in the chunks that suit a device. A GPU waits for Python unless they are large."""
-    return dataclasses.replace(LIFE, chunk_size=lambda each: 8 * chunk_size(each)) if device == "cuda" else LIFE

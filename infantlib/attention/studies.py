@@ -9,7 +9,7 @@ from pydantic import field_validator, model_validator
 
 from infantlib.attention.behaviours import ANIMATE, Behaviour
 from infantlib.attention.kept import Observers
-from infantlib.attention.life import simulator
+from infantlib.attention.life import LIFE
 from infantlib.attention.measures import timeline
 from infantlib.attention.observer import PUBLISHED_OBSERVER, Observer
 from infantlib.attention.resuming import GROWTH, from_birth
@@ -83,7 +83,7 @@ class Observing(InRooms):
 
     def live(self, cohorts: Sequence[Cohort[Observer]]) -> xr.Dataset:
         if self.backend == "batched":
-            return self.simulate(simulator(self.device), cohorts)
+            return self.simulate(LIFE, cohorts)
         from infantlib.attention.baselines import SB3_LIFE  # slow to import
 
         return self.simulate(SB3_LIFE, cohorts)

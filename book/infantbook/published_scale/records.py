@@ -2,67 +2,46 @@
 
 import json
 import platform
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import torch
-from joblib import Parallel, delayed
 from llvmlite.binding import get_host_cpu_name
 
-from infantbook.published_scale import devices, lives
-from infantlib.running import cache
+from infantbook.published_scale import lives
 from infantlib.running.chunks import Cohort
 from infantlib.running.files import write_whole
 from infantlib.running.fingerprint import versions
-from infantlib.running.runner import check_device
-from infantlib.running.workers import available_workers
 from infantlib.settings import SettingError, describe, unknown_name
 
 FOLDER = Path(__file__).parent
 COMMAND = "python -m infantbook.published_scale"
-GPU_PROCESSES = 5
 
 
 @dataclass(frozen=True)
 class Recipe:
     """How a record is made, and the observers whose settings it depends on."""
 
-    parts: Sequence[Callable[[str], pd.DataFrame]]
-    """Each takes a device, and gives some of the record's rows."""
+    table: Callable[[str], pd.DataFrame]
+    """Takes a device."""
     cohorts: Callable[[], Sequence[Cohort]]
-    device: str = "cuda"
-
-    def table(self, device: str) -> pd.DataFrame:
-        """A GPU is shared by a few processes, since one leaves it idle. On the CPU a study uses every core itself."""
-        processes = min(len(self.parts), GPU_PROCESSES, available_workers()) if device == "cuda" else 1
-        return pd.concat(Parallel(processes)(delayed(part)(device) for part in self.parts))
 
 
 RECIPES = {
-    "lives": Recipe([partial(lives.tested, signal) for signal in lives.TEST.signals], lives.TEST.cohorts),
-    "tuning": Recipe(
-        [each.table for each in lives.ATTEMPTS],
-        lambda: [cohort for each in lives.ATTEMPTS for cohort in each.cohorts()],
-    ),
-    "gpu": Recipe([devices.timings], devices.PUBLISHED_SIZES.cohorts),
-    "cpu": Recipe([devices.timings], devices.PUBLISHED_SIZES.cohorts, "cpu"),
+    "lives": Recipe(lives.testing, lives.TEST.cohorts),
+    "tuning": Recipe(lives.tuning, lambda: [attempt.cohort() for attempt in lives.ATTEMPTS]),
 }
 
 
 @dataclass(frozen=True)
 class StoredRuns:
-    """``seconds`` is the wall time of the whole command, unless it was asked to reuse earlier runs."""
-
     command: str
     hardware: str
     versions: dict[str, str]
-    seconds: float | None
     table: pd.DataFrame
 
 
@@ -82,20 +61,11 @@ def read(name: str, folder: Path = FOLDER) -> StoredRuns:
     return StoredRuns(**stored, table=table)
 
 
-def remake(name: str, device: str | None = None, folder: Path = FOLDER) -> None:
-    """Simulate a record's runs, on its usual device unless another is given, and store them."""
-    recipe, start = RECIPES[name], time.perf_counter()
-    device = device or recipe.device
-    check_device(device)
-    table = recipe.table(device)
-    made = StoredRuns(
-        f"{COMMAND} {name}" + f" --device {device}" * (device != recipe.device),
-        hardware(device),
-        versions(),
-        None if cache.reuse_requested() else round(time.perf_counter() - start),
-        table,
-    )
-    write(name, made, folder)
+def remake(name: str, device: str = "cpu", folder: Path = FOLDER) -> None:
+    """Simulate a record's runs, and store them."""
+    table = RECIPES[name].table(device)
+    command = f"{COMMAND} {name}" + f" --device {device}" * (device != "cpu")
+    write(name, StoredRuns(command, hardware(device), versions(), table), folder)
 
 
 def write(name: str, made: StoredRuns, folder: Path = FOLDER) -> None:
