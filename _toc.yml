@@ -21,6 +21,7 @@ parts:
       - file: book/social-attention/curiosity
       - file: book/social-attention/diagnosis
       - file: book/social-attention/robustness
+      - file: book/social-attention/published-scale
   - caption: Beyond the papers
     chapters:
       - file: book/beyond/groups

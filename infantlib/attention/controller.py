@@ -18,7 +18,7 @@ RECENT = 3  # steps in the controller's state [sister]
 
 
 class ControllerSettings(Settings):
-    """The defaults are sized for two cores. ``PUBLISHED_CONTROLLER`` has the sister paper's."""
+    """The defaults are sized for two cores. ``PUBLISHED_CONTROLLER`` has the sister paper's, but for its horizon."""
 
     per_agent = ("learning_rate", "explore_steps")
 
@@ -40,7 +40,7 @@ PUBLISHED_CONTROLLER = ControllerSettings(
     batch=256,
     learning_rate=1e-4,
     discount=0.99,
-    horizon=8,
+    horizon=8,  # ours; with the sister paper's 200, the observer hardly learns where to look
     replay_steps=200_000,
     explore_steps=10_000,
 )

@@ -66,7 +66,8 @@ class ModelSettings(Settings):
 
 
 PUBLISHED_MODEL = ModelSettings(hidden=256, pair_hidden=512, layers=2, head=512, batch=256, learning_rate=1e-4)
-"""The sister paper's sizes. It gives neither the head's width nor the window's, so those are ours."""
+"""The sister paper's sizes. It gives neither the head's width nor the window's, so those are ours. So is the flag
+weight: its 1 is added to a distance whose unit we do not know."""
 
 
 class WorldModel:

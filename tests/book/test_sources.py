@@ -132,5 +132,5 @@ def test_another_seed_changes_the_figures_and_the_sentences(path, tmp_path, monk
 
     monkeypatch.setenv("INFANTLIB_REUSE", "1")
     (numbers, sentences), (other_numbers, other_sentences) = outputs(0), outputs(1)
-    assert numbers != other_numbers or path.stem == "your-data"  # which measures files
-    assert sentences != other_sentences or path.stem in ("scorecard", "index")  # whose quick verdicts cannot change
+    assert numbers != other_numbers or path.stem in ("your-data", "published-scale")  # which read files
+    assert sentences != other_sentences or path.stem in ("scorecard", "index", "published-scale")
