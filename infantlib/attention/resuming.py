@@ -65,7 +65,7 @@ def replanned(observer: Observer, start: Snapshot, age: int, room: Room | None, 
 
     if not np.array_equal(past(observer.steps), past(age)):
         ends = (*getattr(whole, "earlier_ends", ()), observer.steps)
-        whole = ProlongedRoom(**dict(whole) | {"earlier_ends": ends})
+        whole = ProlongedRoom(behaviours=whole.behaviours, changes=whole.changes, cues=whole.cues, earlier_ends=ends)
     return observer.replace(room=whole, steps=age)
 
 

@@ -85,14 +85,16 @@ def fit_pressure(
             continue
         known = simulated.sel(signal=measured, factor=[prior.factor for prior in free])
         held = np.arange(simulations) % HELD_OUT == 0
-        network = trained(*(known[name].values[~held] for name in ("features", "order", "share")), seed)
+        network = trained(
+            known["features"].values[~held], known["order"].values[~held], known["share"].values[~held], seed
+        )
         tests = network.shares(
             known["features"].values[held], known["order"].values[held], 200, generator(seed, "fit", "test")
         )
         explained[sitting.places] = _r_squared(free, tests, known["share"].values[held])
         for own, place in enumerate(sitting.places):
             if plausible[place]:
-                rng = generator(seed, infants.at[place, "infant"], "posterior")
+                rng = generator(seed, str(infants.at[place, "infant"]), "posterior")
                 shares[place] = network.shares(features[[own]], sitting.orders[[own]], draws, rng)[0]
 
     variables: dict[str, tuple] = {

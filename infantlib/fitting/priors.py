@@ -55,7 +55,7 @@ def chosen(priors: Mapping[str, Any] | None = None, fixed: Mapping[str, float] |
     quantiles = RANGES | {name: _quantiles(name, prior) for name, prior in priors.items()}
     quantiles |= {name: (value, value) for name, value in fixed.items()}
     for end in (0, -1):
-        Factors(**{name: values[end] for name, values in quantiles.items()})
+        Factors().replace(**{name: values[end] for name, values in quantiles.items()})
     found = {name: Prior(factor=name, quantiles=values) for name, values in quantiles.items()}
     if not any(prior.is_free for prior in found.values()):
         raise SettingError("Every factor is fixed, so there is nothing to fit.")

@@ -86,4 +86,4 @@ def recovery(ranks: pd.DataFrame) -> pd.DataFrame:
         covered = proportion((own["rank"] - 0.5).abs() <= LEVEL / 2)
         return pd.Series({"r_squared": explained, "coverage": covered, "width": mean(own["high"] - own["low"])})
 
-    return ranks.groupby("factor", sort=False).apply(scores)
+    return pd.DataFrame(ranks.groupby("factor", sort=False).apply(scores))

@@ -105,7 +105,7 @@ def _cohorts(count: int, family: str, protocol: Protocol, priors: Sequence[Prior
     cells = [(memory, first) for memory in range(low, high + 1) for first in ORDERS]
     return [
         Cohort(
-            Drawn(protocol=protocol.starting_with(first), priors=priors, memory=memory, **more),
+            Drawn(protocol=protocol.starting_with(first), priors=tuple(priors), memory=memory, **more),
             size,
             {"first": first},
             f"{family}/{place}",

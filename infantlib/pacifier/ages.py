@@ -84,8 +84,8 @@ def _factors(name: str, own: Mapping[str, Any] | Factors, papers: Mapping[str, F
 
 def with_motives(factors: Factors, motives: Iterable[Motive]) -> Factors:
     """The same factors, with these motives of your own."""
-    motives = tuple(motives)
-    return FactorsWithMotives(**dict(factors) | {"motives": motives}) if motives else factors
+    fields: dict[str, Any] = dict(factors) | {"motives": (motives := tuple(motives))}
+    return FactorsWithMotives(**fields) if motives else factors
 
 
 def read_motives(value: Any) -> tuple[Motive, ...]:

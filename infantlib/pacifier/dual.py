@@ -178,9 +178,8 @@ def _clip(array: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, 
     return array if high is None else np.where(array > high, high, array)
 
 
-_FUNCTIONS: Mapping[Callable, _Rule] = {np.where: _where, np.clip: _clip} | {
-    getattr(np, name): getattr(Dual, name) for name in ("sum", "mean", "std", "min", "max")
-}
+_FUNCTIONS: dict[Any, Any] = {np.where: _where, np.clip: _clip}
+_FUNCTIONS |= {getattr(np, name): getattr(Dual, name) for name in ("sum", "mean", "std", "min", "max")}
 
 
 def _check_alignment(arguments: Sequence[Any]) -> None:

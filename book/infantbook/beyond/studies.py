@@ -132,7 +132,9 @@ class Intervention(Varied):
         """
         roll, learners = self.roll(), self.individuals()
         starts = roll.loc[roll["start"] > 0, "start"] - self.flag_age  # a room's steps count from the branching
-        twins = [(learner, arm, start) for learner, start in starts.items() for arm in trial.TREATED]
+        twins = [
+            (learner, arm, start) for learner, start in zip(starts.index, starts, strict=True) for arm in trial.TREATED
+        ]
         rooms = [trial.treat(learners[i].room, arm, start, start + self.help_steps) for i, arm, start in twins]
         treated = self.screened()[[i for i, _, _ in twins]].run(self.steps - self.flag_age, rooms)
         flagged = [learners[i] for i in roll.index[roll["flagged"]]]

@@ -83,7 +83,7 @@ def hardware(device: str) -> str:
 
 def settings(cohorts: Sequence[Cohort]) -> dict[str, list[Any]]:
     """Under each setting's dotted name, the values that it takes among some cohorts."""
-    found = defaultdict(list)
+    found: dict[str, list[Any]] = defaultdict(list)
     for cohort in cohorts:
         for name, value in _flat(describe(cohort.settings) | {"seeds": cohort.size, **cohort.labels}):
             if value not in found[name]:
