@@ -20,7 +20,8 @@ def test_each_finding_names_its_claims_chapter_and_basis():
 
 def test_each_finding_has_the_scorecards_verdict(site):
     scorecard = pd.read_csv(site / "scorecard.csv", index_col="id")
-    too_small = (scorecard["scale"] == "quick") & (scorecard["verdict"] == "inconclusive")
-    stated = {id: verdict for _, _, id, verdict in FINDINGS if not too_small[id]}
+    quick = (scorecard["scale"] == "quick").all()
+    cut_short = {claim.id for claim in CLAIMS if quick and any(study.sizes.get("quick") for study in claim.studies)}
+    stated = {id: verdict for _, _, id, verdict in FINDINGS if id not in cut_short}
     assert stated
     assert stated == scorecard.loc[list(stated), "verdict"].to_dict()

@@ -81,7 +81,7 @@ def test_a_page_is_about_the_infants_that_the_student_made(pages, edit, every, s
     first_sound = page.newborns.groupby("first").nth(1)  # each phase is one bin
     np.testing.assert_allclose(first_sound["value"], newborns.groupby("first")["activity_e1"].mean(), atol=1e-4)
     assert set(page.newborns["n"]) == {4 // every}
-    assert f"a newborn's by {newborns['e1_minus_b1'].abs().mean():.2g}." in page.answer
+    assert f"a newborn by {0.6 * newborns['e1_minus_b1'].abs().mean():.2g}." in page.answer
     finding = judge("S10", self_supervised=table)["S10"]
     assert (page.verdict, page.estimate) == (finding.verdict, str(finding.ours))
 
