@@ -40,7 +40,7 @@ PUBLISHED_CONTROLLER = ControllerSettings(
     batch=256,
     learning_rate=1e-4,
     discount=0.99,
-    horizon=8,  # ours; with the sister paper's 200, the observer hardly learns where to look
+    horizon=8,  # ours; the sister paper has 200
     replay_steps=200_000,
     explore_steps=10_000,
 )
