@@ -1,81 +1,83 @@
-"""Small networks whose backward pass is written out, for learners that take tens of thousands of tiny updates.
+"""Networks that are trained by handing them a loss's slope at their output, for learners with many tiny updates.
 
-There, autograd's bookkeeping and fresh memory cost more than the arithmetic. The same lines run on NumPy arrays on the
-CPU, where a call is cheaper than PyTorch's, and on tensors on a GPU. Values are ``(agents, copies, units, batch)``.
+There, autograd's bookkeeping costs more than the arithmetic, so small networks on a CPU use compiled passes instead.
+Values are NumPy arrays of shape ``(agents, copies, units, batch)``, whichever device holds the weights.
 """
-
-from typing import Any
 
 import numpy as np
 import torch
+from numpy import ndarray as Array
+from numpy.typing import ArrayLike
 from torch import Tensor
 
-from infantlib._batched.layers import MLP, Layout
+from infantlib._batched import dense_kernel
+from infantlib._batched.layers import KERNEL_LIMIT, MLP
 from infantlib._batched.optimiser import Adam
 
-Array = Any  # a NumPy array on the CPU, a tensor on a GPU
 
-
-def working(tensor: Tensor) -> Array:
-    """The same memory, as the kind of array that is quickest on its device."""
-    return tensor.numpy() if tensor.is_cpu else tensor
-
-
-def library(array: Array) -> Any:
-    """The module whose functions take this array."""
-    return np if isinstance(array, np.ndarray) else torch
+def network(mlp: MLP, weights: Tensor, rate: ArrayLike = 0, copies: int = 1) -> Network:
+    """The quicker kind of network for this size and device."""
+    compiles = weights.is_cpu and max(mlp.widths) <= KERNEL_LIMIT
+    return (CompiledNetwork if compiles else Network)(mlp, weights, rate, copies)
 
 
 class Network:
     """An :class:`MLP` with its weights and optimiser. An agent's ``copies`` share their inputs."""
 
-    def __init__(self, mlp: MLP, weights: Tensor, rate: float = 0, copies: int = 1) -> None:
-        self.weights, self._gradient, self._adam = weights, torch.zeros_like(weights), Adam(weights, rate)
-        # A bias follows its matrix, so it is one more row, met by an input that is always 1.
-        layout = Layout([(rows + 1, columns, fan_in) for rows, columns, fan_in in mlp.blocks[::2]])
-        self._layers, self._gradients = (
-            [working(matrix.unflatten(0, (-1, copies))) for matrix in layout.matrices(flat)]
-            for flat in (weights, self._gradient)
-        )
-        self._xp = library(self._layers[0])
-        self._spaces: dict[int, list[list[Array]]] = {}
+    def __init__(self, mlp: MLP, weights: Tensor, rate: ArrayLike, copies: int) -> None:
+        self.weights, self.optimiser, self._mlp, self._copies = weights, Adam(weights, rate), mlp, copies
 
     def __call__(self, *inputs: Array) -> Array:
-        """The output for inputs that are stacked along ``units``. :meth:`descend` refers to the latest call."""
-        xp = self._xp
-        self._values, self._slopes, zeros = self._space(inputs[0].shape[-1])
-        xp.concatenate(inputs, axis=2, out=self._values[0][:, :, :-1])
-        for layer, before, after, zero in zip(self._layers, self._values, self._values[1:], zeros, strict=False):
-            xp.matmul(layer.mT, before, out=after[:, :, :-1])
-            xp.maximum(after, zero, out=after)
-        return self._layers[-1].mT @ self._values[-1]
+        """The output for inputs that are stacked along ``units``. The other methods refer to the latest call."""
+        self._weights = self.weights.detach().requires_grad_()
+        self._inputs = self.weights.new_tensor(np.concatenate(inputs, axis=2), requires_grad=True)
+        outputs = self._mlp(self._weights, self._inputs.expand(-1, self._copies, -1, -1).flatten(0, 1).mT)
+        self._outputs = outputs.mT.unflatten(0, (-1, self._copies))
+        return self._outputs.numpy(force=True)
 
     def descend(self, slope: Array) -> None:
         """One Adam step, given the loss's slope at the output."""
-        for before, after, gradient in zip(self._values, self._backward(slope), self._gradients, strict=True):
-            self._xp.matmul(before, after.mT, out=gradient)
-        self._adam.step(self._gradient)
+        self.optimiser.step(self._slope_at(self._weights, slope))
 
     def slope_at_last_input(self, slope: Array) -> Array:
         """The loss's slope at the last input, summed over copies, given its slope at the output."""
-        return (self._layers[0][:, :, -2:-1] @ self._backward(slope)[0]).sum(axis=1, keepdims=True)
+        return self._slope_at(self._inputs, slope)[:, :, -1:].numpy(force=True)
 
-    def _backward(self, slope: Array) -> list[Array]:
-        """The loss's slope at each layer's output, before its ReLU."""
-        slopes = [*self._slopes, slope]
-        for index in range(len(self._slopes), 0, -1):
-            product = self._xp.multiply if slopes[index].shape[2] == 1 else self._xp.matmul
-            product(self._layers[index][:, :, :-1], slopes[index], out=slopes[index - 1])
-            slopes[index - 1] *= self._values[index][:, :, :-1] > 0
-        return slopes
+    def _slope_at(self, leaf: Tensor, slope: Array) -> Tensor:
+        return torch.autograd.grad(self._outputs, leaf, leaf.new_tensor(slope))[0]
 
-    def _space(self, batch: int) -> list[list[Array]]:
-        """Each layer's inputs, the hidden layers' slopes, and zeros for their ReLUs. Made once for a batch size."""
+
+class CompiledNetwork(Network):
+    """The same, with no autograd."""
+
+    def __init__(self, mlp: MLP, weights: Tensor, rate: ArrayLike, copies: int) -> None:
+        super().__init__(mlp, weights, rate, copies)
+        self._rows, self._widths = weights.numpy(), np.array(mlp.widths)
+        self._gradient = np.empty_like(self._rows)
+        self._spaces: dict[int, list[Array]] = {}
+
+    def __call__(self, *inputs: Array) -> Array:
+        batch, count = inputs[0].shape[-1], len(self._rows)
         if batch not in self._spaces:
-            shapes = [layer.shape[:3] for layer in self._layers]
-            shapes[0] = (shapes[0][0], 1, shapes[0][2])
-            values = [self.weights.new_ones(*shape, batch) for shape in shapes]
-            slopes = [torch.empty_like(value[:, :, :-1]) for value in values[1:]]
-            zeros = [torch.zeros_like(value[0]) for value in values[1:]]
-            self._spaces[batch] = [list(map(working, tensors)) for tensors in (values, slopes, zeros)]
-        return self._spaces[batch]
+            hidden = (self._widths[1:-1] + 1).sum()
+            shapes = [(count // self._copies, self._widths[0] + 1), (count, hidden), (hidden,)]
+            # PyTorch aligns its memory for vectors, and NumPy does not.
+            self._spaces[batch] = [self.weights.new_ones(*shape, batch).numpy() for shape in shapes]
+        self._given, self._hidden, self._scratch = self._spaces[batch]
+        np.concatenate(inputs, axis=2, out=self._given[:, None, :-1])
+        outputs = np.empty((count, self._mlp.widths[-1], batch), np.float32)
+        dense_kernel.forward(self._rows, self._widths, self._given, self._hidden, outputs)
+        return outputs.reshape(len(self._given), self._copies, -1, batch)
+
+    def descend(self, slope: Array) -> None:
+        self.optimiser.step(self._backward(slope, self._gradient))
+
+    def slope_at_last_input(self, slope: Array) -> Array:
+        found = self._backward(slope, np.empty((len(self._rows), slope.shape[-1]), np.float32))
+        return found.reshape(len(slope), self._copies, 1, -1).sum(axis=1, keepdims=True)
+
+    def _backward(self, slope: Array, found: Array) -> Array:
+        slopes = np.ascontiguousarray(slope, np.float32).reshape(len(self._rows), *slope.shape[2:])
+        own = found is self._gradient
+        dense_kernel.backward(self._rows, self._widths, self._given, self._hidden, slopes, self._scratch, found, own)
+        return found

@@ -5,6 +5,9 @@ from contextlib import suppress
 from typing import Any
 
 import numba
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 from infantlib.running import live_edits
 from infantlib.running.fingerprint import edited, reached, source_digest
@@ -33,3 +36,19 @@ def compiled(**options: Any) -> Callable[[Callable], Any]:
         return dispatcher
 
     return decorate
+
+
+def _prefetch(_typing: Any, array: Any, place: Any) -> tuple:
+    """Ask the processor to start loading ``array.flat[place]``, which changes no result."""
+
+    def emit(context: Any, code: Any, _signature: Any, values: Any) -> None:
+        address = code.gep(context.make_array(array)(context, code, values[0]).data, [values[1]])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        to_read_data_soon = map(cgutils.int32_t, (0, 3, 1))
+        function = cgutils.get_or_insert_function(code.module, kind, "llvm.prefetch.p0")
+        code.call(function, [code.bitcast(address, cgutils.voidptr_t), *to_read_data_soon])
+
+    return numba.void(array, numba.intp), emit
+
+
+prefetch: Any = intrinsic(_prefetch)

@@ -1,18 +1,22 @@
 """Adam, with a learning rate for each agent."""
 
 import math
-from functools import cached_property
 from typing import Any
 
 import numpy as np
-import torch
 from numpy.typing import ArrayLike
-from torch import Tensor
 
 from infantlib._batched.compiling import compiled
 
+Array = Any  # a NumPy array or a tensor
+
 BETA1, BETA2 = 0.9, 0.999  # PyTorch's defaults, as is epsilon
 _GAIN1, _GAIN2, _EPSILON, _HALF = np.array([1 - BETA1, 1 - BETA2, 1e-8, 0.5], np.float32)
+
+
+def _working(array: Array) -> Array:
+    """The same memory, as the kind of array that is quickest on its device: NumPy's on the CPU."""
+    return array.numpy() if getattr(array, "is_cpu", False) else array
 
 
 def _adam(weight: Any, gradient: Any, first: Any, second: Any, rate: Any, correction: Any) -> tuple[Any, Any, Any]:
@@ -23,41 +27,53 @@ def _adam(weight: Any, gradient: Any, first: Any, second: Any, rate: Any, correc
 
 
 _compiled_adam = compiled(inline="always")(_adam)
+_kernel = compiled(error_model="numpy", fastmath={"afn", "ninf", "nsz", "contract"})
 
 
-@compiled(error_model="numpy", fastmath={"afn", "ninf", "nsz", "contract"})
-def _step_on_cpu(weights: Any, gradient: Any, first: Any, second: Any, rate: Any, correction: Any) -> None:
-    for row in range(len(weights)):
-        w, g, m, v, row_rate = weights[row], gradient[row], first[row], second[row], rate[row]
-        for i in range(len(w)):
-            w[i], m[i], v[i] = _compiled_adam(w[i], g[i], m[i], v[i], row_rate, correction)
+@_kernel
+def step_row(step: tuple, row: int, gradient: np.ndarray) -> None:
+    """One row's part of what :meth:`Adam.next_step` gave."""
+    weights, first, second, rates, correction = step
+    w, m, v, rate = weights[row], first[row], second[row], rates[row]
+    for i in range(len(w)):
+        w[i], m[i], v[i] = _compiled_adam(w[i], gradient[i], m[i], v[i], rate, correction)
+
+
+@_kernel
+def is_at_rest(step: tuple, row: int) -> bool:
+    """Whether a row has no momentum, so that with no gradient either it would stay as it is."""
+    first, second = step[1][row], step[2][row]
+    moving = False
+    for i in range(len(first)):
+        moving |= (first[i] != 0) | (second[i] != 0)
+    return not moving
+
+
+@_kernel
+def _step_rows(step: tuple, gradient: np.ndarray) -> None:
+    for row in range(len(gradient)):
+        step_row(step, row, gradient[row])
 
 
 class Adam:
     """Updates ``weights``, of shape ``(agents, size)``, in place. ``rate`` is one number or one for each row."""
 
-    def __init__(self, weights: Tensor, rate: ArrayLike) -> None:
-        self._weights = weights.detach()
-        self._first, self._second = torch.zeros_like(self._weights), torch.zeros_like(self._weights)
+    def __init__(self, weights: Array, rate: ArrayLike) -> None:
+        self._weights = weights = _working(weights)
+        self._first, self._second = weights - weights, weights - weights  # zeros of the same kind
         self._rate = np.broadcast_to(np.asarray(rate, float), len(weights))
         self._steps = 0
 
-    def step(self, gradient: Tensor, rate_factor: float = 1) -> None:
-        self._steps += 1
-        rate = (rate_factor * self._rate / (1 - BETA1**self._steps)).astype(np.float32)
-        correction = 1 / math.sqrt(1 - BETA2**self._steps)
-        if gradient.is_cpu:
-            weights, first, second = self._arrays
-            _step_on_cpu(weights, gradient.contiguous().numpy(), first, second, rate, np.float32(correction))
+    def step(self, gradient: Array, rate_factor: float = 1) -> None:
+        weights, first, second, rates, correction = step = self.next_step(rate_factor)
+        if isinstance(weights, np.ndarray):
+            _step_rows(step, np.ascontiguousarray(_working(gradient)))
         else:
-            self._step_with_tensors(gradient, rate, correction)
+            rates = weights.new_tensor(rates)[:, None]
+            weights[:], first[:], second[:] = _adam(weights, gradient, first, second, rates, float(correction))
 
-    @cached_property
-    def _arrays(self) -> list[np.ndarray]:
-        return [tensor.numpy() for tensor in (self._weights, self._first, self._second)]
-
-    def _step_with_tensors(self, gradient: Tensor, rate: np.ndarray, correction: float) -> None:
-        rates = torch.from_numpy(rate).to(gradient.device)[:, None]
-        updated = _adam(self._weights, gradient, self._first, self._second, rates, correction)
-        for tensor, value in zip((self._weights, self._first, self._second), updated, strict=True):
-            tensor.copy_(value)
+    def next_step(self, rate_factor: float = 1) -> tuple:
+        """Count a step, and return all that it needs but the gradient, for a kernel that calls :func:`step_row`."""
+        self._steps += 1
+        rates = (rate_factor * self._rate / (1 - BETA1**self._steps)).astype(np.float32)
+        return self._weights, self._first, self._second, rates, np.float32(1 / math.sqrt(1 - BETA2**self._steps))

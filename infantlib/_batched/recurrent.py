@@ -1,18 +1,14 @@
 """An LSTM with a ReLU head, for many small networks that each get a different number of sequences."""
 
-from typing import Any
-
 import numpy as np
 import torch
 from torch import Tensor
 
 from infantlib._batched import recurrent_kernel
-from infantlib._batched.layers import Layout
-
-_KERNEL_LIMIT = 128  # hidden units; beyond this, BLAS beats the kernel
+from infantlib._batched.layers import KERNEL_LIMIT, Layers
 
 
-class Recurrent(Layout):
+class Recurrent(Layers):
     """Reads a sequence, then maps its last state and some extra inputs to outputs.
 
     A layer's matrix has rows for a bias, its inputs and its state, and columns for PyTorch's gates (i, f, g, o).
@@ -21,6 +17,7 @@ class Recurrent(Layout):
 
     def __init__(self, inputs: int, hidden: int, layers: int, extras: int, head: int, outputs: int) -> None:
         self.hidden, self.layers, self.head, self.outputs = hidden, layers, head, outputs
+        self.units = hidden, head, outputs
         lstm = [(1 + width + hidden, 4 * hidden, hidden) for width in [inputs] + [hidden] * (layers - 1)]
         super().__init__(
             [*lstm, (1 + hidden + extras, head, hidden + extras), (outputs, head, head), (1, outputs, head)]
@@ -31,16 +28,21 @@ class Recurrent(Layout):
 
         The first ``counts[0]`` sequences go to the first row of ``weights``, the next ``counts[1]`` to the second, …
         """
-        if not weights.is_cpu:
+        if self.compiles(weights):
+            arrays = (np.ascontiguousarray(each.numpy()) for each in (weights, sequences, extras))
+            return torch.from_numpy(recurrent_kernel.predict(*arrays, counts, self.units))
+        if not weights.is_cpu or self.compiles(weights.detach()):
             return self.padded(weights, sequences, extras, counts)
-        if self.layers == 1 and self.hidden <= _KERNEL_LIMIT:
-            return _Compiled.apply(weights, sequences.contiguous(), extras.contiguous(), counts, self)
         # One network at a time: padding would quadruple the work once an observer watches only one group.
         shares = (rows[None].split(counts.tolist(), dim=1) for rows in (sequences, extras))
         return torch.cat([self._evenly(*each)[0] for each in zip(weights.split(1), *shares, strict=True)])
 
+    def compiles(self, weights: Tensor) -> bool:
+        """Whether these weights take the compiled path, which autograd cannot follow."""
+        return weights.is_cpu and not weights.requires_grad and self.layers == 1 and self.hidden <= KERNEL_LIMIT
+
     def padded(self, weights: Tensor, sequences: Tensor, extras: Tensor, counts: np.ndarray) -> Tensor:
-        """The same in the fewest calls, which suits a GPU: every network's batch is padded to the longest."""
+        """The same in the fewest calls, which suits a GPU or small networks: each batch is padded to the longest."""
         used = np.arange(counts.max()) < counts[:, None]
         places = torch.from_numpy(np.flatnonzero(used)).to(weights.device)
 
@@ -79,23 +81,3 @@ class Recurrent(Layout):
             if layer:
                 matrix[1 + units : 1 + self.hidden] = 0
         head[1 + units : 1 + self.hidden] = 0
-
-
-class _Compiled(torch.autograd.Function):
-    @staticmethod
-    def forward(
-        ctx: Any, weights: Tensor, sequences: Tensor, extras: Tensor, counts: np.ndarray, net: Recurrent
-    ) -> Any:
-        forward, ctx.kernel = recurrent_kernel.kernels(net.hidden)
-        ctx.weights, ctx.counts = weights.detach().contiguous().numpy(), counts
-        keep = ctx.needs_input_grad[0]
-        outputs, ctx.trace = forward(
-            ctx.weights, sequences.numpy(), extras.numpy(), counts, net.head, net.outputs, keep
-        )
-        return torch.from_numpy(outputs)
-
-    @staticmethod
-    def backward(ctx: Any, *slopes: Tensor) -> Any:
-        gradient = ctx.kernel(ctx.weights, ctx.counts, slopes[0].contiguous().numpy(), *ctx.trace)
-        del ctx.trace  # the kernel has overwritten it
-        return torch.from_numpy(gradient), None, None, None, None

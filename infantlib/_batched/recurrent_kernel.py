@@ -1,32 +1,32 @@
 """The one-layer case of :class:`~infantlib._batched.recurrent.Recurrent`, compiled for the CPU.
 
-It does what ``Recurrent.padded`` does, without the padding and with each network's work kept in the cache.
+It takes one network at a time, so that its work stays in the cache, and skips the inputs that are always zero.
+Each gate has an array of its own, so that the loops over units are long whatever the network's size.
 """
 
-from collections.abc import Callable
-from functools import cache
-from typing import Any
-
-import numba
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils
-from numba.extending import intrinsic
 from numpy import float32
 from numpy import ndarray as Array
 
-from infantlib._batched.compiling import compiled
+from infantlib._batched.products import (
+    dots,
+    inner_kernel,
+    kernel,
+    product,
+    rectify,
+    through_rectifier,
+    transposed_product,
+)
 
-_compiled = compiled(error_model="numpy", fastmath={"contract", "nsz", "reassoc"})
-_ONE, _ZERO = float32(1), float32(0)
+_ONE, _HALF = float32(1), float32(0.5)
 # Lambert's continued fraction for tanh, cut after 11 terms: within 1e-6 until it reaches 1 at _SATURATED.
 _TOP = tuple(float32(c / 13749310575) for c in (13749310575, 1964187225, 64324260, 675675, 2145, 1))
 _BOTTOM = tuple(float32(c / 13749310575) for c in (13749310575, 6547290750, 413513100, 7567560, 45045, 66))
 _SATURATED = float32(7.6)
-_LANES = 32  # two rows of them fill half of AVX2's registers
+_BLOCK = 64  # sequences predicted at once, whose work fits in the second-level cache
 
 
-@_compiled
+@inner_kernel
 def _tanh(x: float32) -> float32:
     """The C library's tanh cannot be vectorised; this can."""
     x = _SATURATED if x > _SATURATED else x
@@ -37,202 +37,168 @@ def _tanh(x: float32) -> float32:
     return x * top / bottom
 
 
-def _emit_tile(_typing: Any, c: Any, a: Any, b: Any, rows: Any, column: Any) -> tuple | None:
-    """``c[rows, span] = a[rows] @ b[:, span]``, for the ``_LANES`` columns from ``column``.
-
-    It is written in LLVM's vectors, since Numba cannot be told to keep the sums in registers.
-    """
-
-    def emit(context: Any, code: Any, signature: Any, values: Any) -> None:
-        vector, lane_indices = ir.VectorType(ir.FloatType(), _LANES), ir.VectorType(cgutils.int32_t, _LANES)
-        to, left, right = ((t, context.make_array(t)(context, code, values[i])) for i, t in enumerate((c, a, b)))
-
-        def address(array: tuple, row: Any, column: Any, of: Any = vector) -> Any:
-            item = cgutils.get_item_pointer(context, code, array[0], array[1], [row, column])
-            return code.bitcast(item, of.as_pointer())
-
-        sums = [(row, cgutils.alloca_once_value(code, vector(None))) for row in cgutils.unpack_tuple(code, values[3])]
-        with cgutils.for_range(code, code.extract_value(right[1].shape, 0)) as term:
-            span = code.load(address(right, term.index, values[4]), align=4)
-            for row, total in sums:
-                factor = code.load(address(left, row, term.index, vector.element))
-                first = code.insert_element(vector(None), factor, cgutils.int32_t(0))
-                added = code.fmul(code.shuffle_vector(first, first, lane_indices(None)), span, flags=["contract"])
-                code.store(code.fadd(code.load(total), added, flags=["contract"]), total)
-        for row, total in sums:
-            code.store(code.load(total), address(to, row, values[4]), align=4)
-
-    return (numba.void(c, a, b, rows, numba.intp), emit) if b.layout == c.layout == "C" else None
+@inner_kernel
+def sigmoid(x: float32) -> float32:
+    return _HALF + _HALF * _tanh(_HALF * x)
 
 
-_tile: Any = intrinsic(_emit_tile)
+@kernel
+def predict(weights: Array, sequences: Array, extras: Array, counts: Array, sizes: tuple[int, int, int]) -> Array:
+    """Every network's outputs for its own sequences. ``sizes`` are the units of the LSTM, the head and the output."""
+    outputs, start = np.empty((len(sequences), sizes[2]), float32), 0
+    for network in range(len(counts)):
+        stop = start + counts[network]
+        for first in range(start, stop, _BLOCK):
+            own = slice(first, min(first + _BLOCK, stop))
+            forward(weights[network], sequences[own], extras[own], sizes, outputs[own])
+        start = stop
+    return outputs
 
 
-@_compiled
-def _product(c: Array, a: Array, b: Array) -> None:
-    """``c = a @ b``. BLAS spends longer setting up than this takes."""
-    rows, (depth, width) = len(c), b.shape
-    if width >= _LANES:
-        for span in range(0, width, _LANES):
-            j = min(span, width - _LANES)  # at the edge, some columns are done again
-            for i in range(0, rows - 1, 2):
-                _tile(c, a, b, (i, i + 1), j)
-            if rows % 2:
-                _tile(c, a, b, (rows - 1,), j)
-    else:
-        c.fill(0)
-        for i, k in np.ndindex(rows, depth):
-            for j in range(width):
-                c[i, j] += a[i, k] * b[k, j]
+@kernel
+def forward(row: Array, sequences: Array, extras: Array, sizes: tuple[int, int, int], outputs: Array) -> tuple:
+    """Fill in one network's ``outputs``, and return the trace that :func:`backward` needs."""
+    (n, steps, inputs), (hidden, head, _) = sequences.shape, sizes
+    joins, active = np.empty((n, 1 + hidden + extras.shape[1]), float32), np.empty((n, head), float32)
+    lstm, to_head, to_output, bias = _matrices(row, 1 + inputs + hidden, joins.shape[1], sizes)
+    used = _rows_in_use(sequences, hidden)
+    by_gate, reads = np.empty((4, len(used), hidden), float32), np.empty((steps, n, len(used)), float32)
+    gates, cells = np.empty((4, steps, n, hidden), float32), np.empty((3, steps + 1, n, hidden), float32)
+    for k in range(len(used)):
+        for gate in range(4):
+            _copy(by_gate[gate, k], lstm[used[k], gate * hidden :], hidden)
+    _read(sequences, used, by_gate, reads, gates, cells)
+    for i in range(n):
+        joins[i, 0] = _ONE
+        _copy(joins[i, 1:], cells[2, steps, i], hidden)
+        _copy(joins[i, 1 + hidden :], extras[i], extras.shape[1])
+    product(active, joins, to_head)
+    rectify(active)
+    dots(outputs, active, to_output)
+    for i in range(n):
+        for j in range(len(bias)):
+            outputs[i, j] += bias[j]
+    return used, reads, gates, cells, joins, active
 
 
-@_compiled
-def _dots(c: Array, a: Array, b: Array) -> None:
-    """``c = a @ b.T``, two rows by four columns at a time. At an edge the last row or column is done again."""
-    last_row, last_column = len(a) - 1, len(b) - 1
-    for pair in range(0, len(a), 2):
-        i, i1 = _index(pair, last_row), _index(pair + 1, last_row)
-        for four in range(0, len(b), 4):
-            j, j1 = _index(four, last_column), _index(four + 1, last_column)
-            j2, j3 = _index(four + 2, last_column), _index(four + 3, last_column)
-            s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = _ZERO
-            for k in range(a.shape[1]):
-                x, y, b0, b1, b2, b3 = a[i, k], a[i1, k], b[j, k], b[j1, k], b[j2, k], b[j3, k]
-                s0, s1, s2, s3 = s0 + x * b0, s1 + x * b1, s2 + x * b2, s3 + x * b3
-                s4, s5, s6, s7 = s4 + y * b0, s5 + y * b1, s6 + y * b2, s7 + y * b3
-            c[i, j], c[i, j1], c[i, j2], c[i, j3] = s0, s1, s2, s3
-            c[i1, j], c[i1, j1], c[i1, j2], c[i1, j3] = s4, s5, s6, s7
+@kernel
+def backward(row: Array, trace: tuple, slopes: Array, sizes: tuple[int, int, int], gradient: Array) -> None:
+    """Fill in one network's ``gradient``, which starts at zero, from the slopes at its outputs. The trace is spent."""
+    used, reads, gates, cells, joins, active = trace
+    (steps, n, _), hidden = reads.shape, sizes[0]
+    lstm, to_head, to_output, _ = _matrices(row, used[-1] + 1, joins.shape[1], sizes)
+    d_lstm, d_to_head, d_to_output, d_bias = _matrices(gradient, len(lstm), joins.shape[1], sizes)
+    for i in range(n):
+        for j in range(len(d_bias)):
+            d_bias[j] += slopes[i, j]
+    transposed_product(d_to_output, slopes, active)
+    d_active = np.empty(active.shape, float32)
+    product(d_active, slopes, to_output)
+    through_rectifier(d_active, active)
+    transposed_product(d_to_head, joins, d_active)
+
+    d_carried = np.zeros((5, n, hidden), float32)  # at the state by way of each gate, and at the cell
+    dots(d_carried[0], d_active, to_head[1 : 1 + hidden])
+    from_state = np.empty((4 * hidden, hidden), float32)
+    for j in range(hidden):
+        for k in range(4 * hidden):
+            from_state[k, j] = lstm[len(lstm) - hidden + j, k]
+    _read_backward(from_state, gates, cells, d_carried)
+    d_gate = np.empty((len(used), hidden), float32)
+    for gate in range(4):
+        transposed_product(d_gate, reads.reshape(steps * n, len(used)), gates[gate].reshape(steps * n, hidden))
+        for k in range(len(used)):
+            _copy(d_lstm[used[k], gate * hidden :], d_gate[k], hidden)
 
 
-@_compiled
-def _index(wanted: int, last: int) -> np.uintp:
-    """Unsigned, so that Numba does not test it for counting from the end."""
-    return np.uintp(min(wanted, last))
+@inner_kernel
+def _read(sequences: Array, used: Array, by_gate: Array, reads: Array, gates: Array, cells: Array) -> None:
+    """Run the LSTM. ``cells`` holds the cell, its tanh and the state, at the start and after each step."""
+    _, steps, n, hidden = gates.shape
+    fed, (cell, squashed, state) = len(used) - hidden, (cells[0], cells[1], cells[2])
+    for i in range(n * hidden):
+        cell.flat[i] = state.flat[i] = 0
+    for t in range(steps):
+        for i in range(n):
+            reads[t, i, 0] = _ONE
+            for k in range(1, fed):
+                reads[t, i, k] = sequences[i, t, np.uintp(used[k] - 1)]
+            _copy(reads[t, i, fed:], state[t, i], hidden)
+        for gate in range(4):
+            now = gates[gate, t]
+            product(now, reads[t], by_gate[gate, : len(used) if t else fed])
+            if gate == 2:
+                for i in range(now.size):
+                    now.flat[i] = _tanh(now.flat[i])
+            else:
+                for i in range(now.size):
+                    now.flat[i] = sigmoid(now.flat[i])
+        admit, keep, candidate, emit = gates[0, t], gates[1, t], gates[2, t], gates[3, t]
+        before, after, bounded, emitted = cell[t], cell[t + 1], squashed[t + 1], state[t + 1]
+        for i in range(n * hidden):
+            after.flat[i] = keep.flat[i] * before.flat[i] + admit.flat[i] * candidate.flat[i]
+        for i in range(n * hidden):
+            bounded.flat[i] = _tanh(after.flat[i])
+            emitted.flat[i] = emit.flat[i] * bounded.flat[i]
 
 
-@_compiled
-def _matrices(row: Array, read: int, gates: int, joined: int, head: int, outputs: int) -> tuple:
-    first, second = read * gates, read * gates + joined * head
+@inner_kernel
+def _read_backward(from_state: Array, gates: Array, cells: Array, d_carried: Array) -> None:
+    """Replace each gate by the loss's slope with respect to its input."""
+    _, steps, n, hidden = gates.shape
+    d_state, d_cell = d_carried[0], d_carried[4]
+    for t in range(steps - 1, -1, -1):
+        admit, keep, candidate, emit = gates[0, t], gates[1, t], gates[2, t], gates[3, t]
+        before, bounded = cells[0, t], cells[1, t + 1]
+        for i in range(n * hidden):
+            d, o, squashed = d_state.flat[i], emit.flat[i], bounded.flat[i]
+            d_cell.flat[i] += d * o * (_ONE - squashed * squashed)
+            emit.flat[i] = d * squashed * o * (_ONE - o)
+        for i in range(n * hidden):
+            d, a, g = d_cell.flat[i], admit.flat[i], candidate.flat[i]
+            admit.flat[i], candidate.flat[i] = d * g * a * (_ONE - a), d * a * (_ONE - g * g)
+        for i in range(n * hidden):
+            d, f = d_cell.flat[i], keep.flat[i]
+            keep.flat[i], d_cell.flat[i] = d * before.flat[i] * f * (_ONE - f), d * f
+        for gate in range(4 if t else 0):
+            part = d_carried[gate]
+            product(part, gates[gate, t], from_state[gate * hidden : (gate + 1) * hidden])
+            for i in range(n * hidden if gate else 0):
+                d_state.flat[i] += part.flat[i]
+
+
+@kernel
+def _rows_in_use(sequences: Array, hidden: int) -> Array:
+    """The rows of the LSTM's matrix that matter: the bias, each input that is ever not zero, and the state."""
+    n, steps, inputs = sequences.shape
+    sizes = np.zeros((steps, inputs), float32)
+    for i in range(n):
+        sequence = sequences[i]
+        for j in range(sizes.size):
+            sizes.flat[j] += abs(sequence.flat[j])
+    used, count = np.empty(1 + inputs + hidden, np.intp), 0
+    for row in range(len(used)):
+        matters = not 1 <= row <= inputs
+        for t in range(0 if matters else steps):
+            matters |= sizes[t, row - 1] != 0
+        used[count] = row
+        count += matters
+    return used[:count]
+
+
+@kernel
+def _matrices(row: Array, read: int, joined: int, sizes: tuple[int, int, int]) -> tuple:
+    hidden, head, outputs = sizes
+    first, second = read * 4 * hidden, read * 4 * hidden + joined * head
     return (
-        row[:first].reshape(read, gates),
+        row[:first].reshape(read, 4 * hidden),
         row[first:second].reshape(joined, head),
         row[second:-outputs].reshape(outputs, head),
         row[-outputs:],
     )
 
 
-@cache
-def kernels(hidden: int) -> tuple[Callable, Callable]:
-    """The forward and backward passes. ``hidden`` is fixed at compile time, so that its loops vectorise."""
-    scales = np.array([0.5, 0.5, 1, 0.5], float32).repeat(hidden)  # sigmoid(x) = (1 + tanh(x / 2)) / 2
-
-    def compiled_for_this_size(function: Callable) -> Callable:
-        function.__qualname__ += f"_{hidden}"  # under one name, sizes cached by different processes collide
-        return _compiled(function)
-
-    @compiled_for_this_size
-    def forward(
-        weights: Array, sequences: Array, extras: Array, counts: Array, head: int, outputs: int, keep: bool
-    ) -> tuple:
-        total, steps, inputs = sequences.shape
-        read, joined = 1 + inputs + hidden, 1 + hidden + extras.shape[1]
-        room = total if keep else counts.max()  # without a backward pass, every network reuses the same scratch
-        all_reads, all_gates = np.empty((room * steps, read), float32), np.empty((room * steps, 4 * hidden), float32)
-        all_cells = np.empty((room * steps, 2 * hidden), float32)  # the cell before the step, and tanh of it after
-        all_joins, all_active = np.empty((room, joined), float32), np.empty((room, head), float32)
-        result, start = np.empty((total, outputs), float32), 0
-        for network in np.flatnonzero(counts):
-            n, at = counts[network], start if keep else 0
-            lstm, to_head, to_output, bias = _matrices(weights[network], read, 4 * hidden, joined, head, outputs)
-            state, cell = np.zeros((n, hidden), float32), np.zeros((n, hidden), float32)
-            for t in range(steps):
-                rows = slice(at * steps + t * n, at * steps + (t + 1) * n)
-                reads, gates, cells = all_reads[rows], all_gates[rows], all_cells[rows]
-                for i in range(n):
-                    reads[i, 0] = _ONE
-                    for j in range(inputs):
-                        reads[i, 1 + j] = sequences[start + i, t, j]
-                    for j in range(hidden):
-                        reads[i, 1 + inputs + j] = state[i, j]
-                _product(gates, reads, lstm if t else lstm[: 1 + inputs])
-                for i in range(n):
-                    for j in range(4 * hidden):
-                        gates[i, j] = _ONE - scales[j] + scales[j] * _tanh(scales[j] * gates[i, j])
-                for i in range(n):
-                    for j in range(hidden):
-                        before = cell[i, j]
-                        after = gates[i, hidden + j] * before + gates[i, j] * gates[i, 2 * hidden + j]
-                        squashed = _tanh(after)
-                        state[i, j] = gates[i, 3 * hidden + j] * squashed
-                        cell[i, j], cells[i, j], cells[i, hidden + j] = after, before, squashed
-            joins, active, out = all_joins[at : at + n], all_active[at : at + n], result[start : start + n]
-            for i in range(n):
-                joins[i, 0] = _ONE
-                for j in range(hidden):
-                    joins[i, 1 + j] = state[i, j]
-                for j in range(extras.shape[1]):
-                    joins[i, 1 + hidden + j] = extras[start + i, j]
-            _product(active, joins, to_head)
-            for i in range(n):
-                for j in range(head):
-                    active[i, j] = _ZERO if active[i, j] < 0 else active[i, j]
-            _dots(out, active, to_output)
-            for i in range(n):
-                for j in range(outputs):
-                    out[i, j] += bias[j]
-            start += n
-        return result, (all_reads, all_gates, all_cells, all_joins, all_active)
-
-    @compiled_for_this_size
-    def backward(
-        weights: Array,
-        counts: Array,
-        slopes: Array,
-        all_reads: Array,
-        all_gates: Array,
-        all_cells: Array,
-        all_joins: Array,
-        all_active: Array,
-    ) -> Array:
-        sizes = (all_reads.shape[1], 4 * hidden, all_joins.shape[1], all_active.shape[1], slopes.shape[1])
-        steps, gradient, start = len(all_reads) // max(len(slopes), 1), np.empty_like(weights), 0
-        for network, n in enumerate(counts):
-            lstm, to_head, to_output, _ = _matrices(weights[network], *sizes)
-            d_lstm, d_to_head, d_to_output, d_bias = _matrices(gradient[network], *sizes)
-            d_out, active = slopes[start : start + n], all_active[start : start + n]
-            d_bias.fill(0)
-            _product(d_to_output, d_out.T, active)
-            d_active = np.empty_like(active)
-            _product(d_active, d_out, to_output)
-            for i in range(n):
-                for j in range(len(d_bias)):
-                    d_bias[j] += d_out[i, j]
-                for j in range(active.shape[1]):
-                    d_active[i, j] = d_active[i, j] if active[i, j] > 0 else _ZERO
-            _product(d_to_head, all_joins[start : start + n].T, d_active)
-            d_state, d_cell = np.empty((n, hidden), float32), np.zeros((n, hidden), float32)
-            _dots(d_state, d_active, to_head[1 : 1 + hidden])
-            for t in range(steps - 1, -1, -1):
-                rows = slice(start * steps + t * n, start * steps + (t + 1) * n)
-                gates, cells = all_gates[rows], all_cells[rows]
-                for i in range(n):  # each gate is replaced by the loss's slope with respect to its input
-                    for j in range(hidden):
-                        admit, keep = gates[i, j], gates[i, hidden + j]
-                        candidate, emit = gates[i, 2 * hidden + j], gates[i, 3 * hidden + j]
-                        before, squashed, d_emitted = cells[i, j], cells[i, hidden + j], d_state[i, j]
-                        d_after = d_cell[i, j] + d_emitted * emit * (_ONE - squashed * squashed)
-                        gates[i, j] = d_after * candidate * admit * (_ONE - admit)
-                        gates[i, hidden + j] = d_after * before * keep * (_ONE - keep)
-                        gates[i, 2 * hidden + j] = d_after * admit * (_ONE - candidate * candidate)
-                        gates[i, 3 * hidden + j] = d_emitted * squashed * emit * (_ONE - emit)
-                        d_cell[i, j] = d_after * keep
-                if t:
-                    _dots(d_state, gates, lstm[-hidden:])
-            rows = slice(start * steps, (start + n) * steps)
-            reads, gates = all_reads[rows], all_gates[rows]
-            _product(d_lstm[:-hidden], reads.T[:-hidden], gates)
-            _product(d_lstm[-hidden:], reads[n:].T[-hidden:], gates[n:])  # the first state is zero
-            start += n
-        return gradient
-
-    return forward, backward
+@inner_kernel
+def _copy(to: Array, source: Array, count: int) -> None:
+    for i in range(count):
+        to[i] = source[i]

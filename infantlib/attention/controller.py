@@ -4,11 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import Literal
 
 import numpy as np
-import torch
-from torch import Tensor
 
+from infantlib._batched.backprop import network
 from infantlib._batched.layers import MLP
-from infantlib._batched.optimiser import Adam
 from infantlib._batched.streams import Streams
 from infantlib.attention.room import TURNS
 from infantlib.attention.world import COMPASS, OBSERVATION_SIZE, Heads
@@ -57,7 +55,7 @@ class Controller:
         streams: Callable[[str], Streams],
         device: str,
     ) -> None:
-        self.settings, self._heads, self._observations, self._device = settings[0], heads, observations, device
+        self.settings, self._heads, self._observations = settings[0], heads, observations
         self.sees_room = self.settings.senses == "everything"
         size = OBSERVATION_SIZE if self.sees_room else 2
         self._sensed = np.zeros((len(settings), RECENT + observations.shape[1], size), np.float32)  # blank before birth
@@ -65,23 +63,22 @@ class Controller:
         self.network = MLP(RECENT * size, *self.settings.widths, len(TURNS))
         self.weights = self.network.initial(streams("controller"), device)
         self.target = self.weights.clone()
-        self._matrices = self.network.matrices(self.weights)
-        self._optimiser = Adam(self.weights, [s.learning_rate for s in settings])
+        self._values = network(self.network, self.weights, [s.learning_rate for s in settings])
+        self._target_values, self._optimiser = network(self.network, self.target), self._values.optimiser
         self._exploring, self._replaying = streams("exploration"), streams("controller replay")
         self._explore_steps = np.array([s.explore_steps for s in settings])
         self._observers = np.arange(len(settings))[:, None]
 
-    def states(self, steps: np.ndarray) -> Tensor:
-        """``(observers, n)`` past steps to ``(observers, n, inputs)``."""
+    def states(self, steps: np.ndarray) -> np.ndarray:
+        """``(observers, n)`` past steps to ``(observers, 1, inputs, n)``."""
         rows = self._sensed.reshape(-1, self._sensed.shape[2]).take(self._state_rows + steps[..., None], axis=0)
-        return torch.from_numpy(rows.reshape(*steps.shape, -1)).to(self._device)
+        return rows.reshape(*steps.shape, -1).mT[:, None]
 
     def choose(self) -> np.ndarray:
         """Each observer's next action."""
         step, floor = self._heads.steps, self.settings.least_epsilon
         epsilon = np.maximum(floor, 1 - (1 - floor) * step / self._explore_steps)
-        state = torch.from_numpy(self._sense()).to(self._device)
-        greedy = MLP.apply(self._matrices, state).cpu().numpy()[:, 0].argmax(1)
+        greedy = self._values(self._sense())[:, 0, :, 0].argmax(1)
         draw = self._exploring.uniform() / np.maximum(epsilon, 1e-12)  # below 1, it is uniform again
         return np.where(draw < 1, (draw * len(TURNS)).astype(int), greedy)
 
@@ -93,18 +90,19 @@ class Controller:
         self._sense()
         steps = self._replaying.integers(max(0, now - s.horizon - s.replay_steps), now - s.horizon, s.batch)
         ahead = np.arange(s.horizon)
-        returns = torch.from_numpy(rewards(steps[..., None] + (1 + ahead)) @ s.discount**ahead).to(self.weights)
-        goal = returns + s.discount**s.horizon * self.network(self.target, self.states(steps + s.horizon)).amax(-1)
-        taken = torch.from_numpy(self._heads.actions[self._observers, steps + 1]).to(self._device, torch.int64)
-        weights = self.weights.detach().requires_grad_()
-        value = self.network(weights, self.states(steps)).gather(2, taken[..., None]).squeeze(2)
-        self._optimiser.step(torch.autograd.grad((value - goal).square().sum() / s.batch, weights)[0])
+        returns = rewards(steps[..., None] + (1 + ahead)) @ s.discount**ahead
+        later = self._target_values(self.states(steps + s.horizon))[:, 0].max(1)
+        values = self._values(self.states(steps))
+        taken = self._observers, 0, self._heads.actions[self._observers, steps + 1], np.arange(s.batch)
+        slope = np.zeros_like(values)  # of the mean squared error
+        slope[taken] = 2 / s.batch * (values[taken] - (returns + s.discount**s.horizon * later))
+        self._values.descend(slope)
         self.target.lerp_(self.weights, s.target_pull)
 
     def _sense(self) -> np.ndarray:
-        """Note the latest step, and return the ``(observers, 1, inputs)`` state after it."""
+        """Note the latest step, and return the ``(observers, 1, inputs, 1)`` state after it."""
         step = self._heads.steps
         if step:
             latest = self._observations[:, step - 1] if self.sees_room else COMPASS[self._heads.now]
             self._sensed[:, step + RECENT - 1] = latest
-        return self._sensed[:, step : step + RECENT].reshape(len(self._sensed), 1, -1)
+        return self._sensed[:, step : step + RECENT].reshape(len(self._sensed), 1, -1, 1)

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from infantlib._batched.compiling import compiled
+from infantlib._batched.compiling import compiled, prefetch
 from infantlib.attention.behaviours import MOST_AGENTS, MOST_OBJECTS
 from infantlib.attention.room import OFFSET_DEGREES, QUADRANTS, TURNS
 from infantlib.attention.world import OBSERVATION_SIZE, Sight
@@ -16,6 +16,7 @@ POSITION, VISIBLE, VELOCITY, HAS_VELOCITY, TO_OBJECTS, BEARING, TURN, FEATURES =
 VELOCITY_GAIN = 5  # brings a step of 0.2 to 1 [ours]
 _BEARINGS = np.exp(1j * np.radians(OFFSET_DEGREES))
 _TURN_INPUTS = TURNS / TURNS.max()
+_CACHE_LINE = 16  # single-precision numbers
 
 
 @dataclass(frozen=True)
@@ -106,35 +107,38 @@ def _encode(
 @compiled()
 def _cut(features: np.ndarray, weights: np.ndarray, ends: np.ndarray, steps_in: int, steps_out: int) -> tuple:
     """Because of the blank steps, the window that ends on step ``t`` starts at index ``t``."""
-    observers, groups, _, members, _ = features.shape
-    counts, places, total = np.zeros(observers * groups, np.int64), np.empty(groups * ends.size, np.int64), 0
-    for i, group, j in np.ndindex(observers, groups, ends.shape[1]):
-        shown = False
-        for member, agent in np.ndindex(members, MOST_AGENTS):
-            shown |= weights[i, group, ends[i, j] + steps_in - 1, member, agent] > 0
-        places[total] = i * ends.shape[1] + j
-        total += shown
-        counts[i * groups + group] += shown
-    outputs = steps_out * members * MOST_AGENTS
-    past, turns = np.empty((total, steps_in * members * FEATURES), np.float32), np.empty((total, steps_out), np.float32)
-    displacement = np.empty((total, 2, outputs), np.float32)
-    visible, scored = np.empty((total, outputs), np.float32), np.empty((total, outputs), np.float32)
-    flat, w = features.reshape(observers * groups, -1), 0
+    observers, groups, steps, members, _ = features.shape
+    width, slots = members * FEATURES, members * MOST_AGENTS
+    rows, row_weights = features.reshape(-1, width), weights.reshape(-1, slots)
+    counts, total = np.zeros(observers * groups, np.int64), 0
+    places, firsts = np.empty(groups * ends.size, np.int64), np.empty(groups * ends.size, np.int64)
     for network in range(observers * groups):
-        i, group = divmod(network, groups)
-        history, history_weights = features[i, group], weights[i, group]
-        for _ in range(counts[network]):
-            first = ends[i, places[w] % ends.shape[1]]
-            last, source = first + steps_in - 1, flat[network, first * members * FEATURES :]
-            for k in range(past.shape[1]):
-                past[w, k] = source[k]
-            for out, (ahead, member, agent) in enumerate(np.ndindex(steps_out, members, MOST_AGENTS)):
-                then, x = last + 1 + ahead, POSITION + 2 * agent
-                turns[w, ahead] = history[then, member, TURN]
-                visible[w, out] = history[then, member, VISIBLE + agent]
-                scored[w, out] = history_weights[last, member, agent]
+        i, own = network // groups, total
+        for j in range(ends.shape[1]):
+            prefetch(row_weights, (network * steps + ends[i, j] + steps_in - 1) * slots)
+        for j in range(ends.shape[1]):
+            first, shown = network * steps + ends[i, j], False
+            for slot in range(slots):
+                shown |= row_weights[first + steps_in - 1, slot] > 0
+            places[total], firsts[total] = i * ends.shape[1] + j, first
+            total += shown
+        counts[network] = total - own
+    past, turns = np.empty((total, steps_in, width), np.float32), np.empty((total, steps_out), np.float32)
+    displacement = np.empty((total, 2, steps_out * slots), np.float32)
+    visible, scored = np.empty((total, steps_out * slots), np.float32), np.empty((total, steps_out * slots), np.float32)
+    for w in range(total):
+        for k in range(0, (steps_in + steps_out) * width, _CACHE_LINE):  # windows lie far apart in a long life
+            prefetch(rows, firsts[min(w + 2, total - 1)] * width + k)
+        last, source, copy = firsts[w] + steps_in - 1, rows[firsts[w] :], past[w]
+        for k in range(copy.size):
+            copy.flat[k] = source.flat[k]
+        for ahead in range(steps_out):
+            turns[w, ahead] = rows[last + 1 + ahead, TURN]
+            for slot in range(slots):
+                member, agent = divmod(slot, MOST_AGENTS)
+                out, then, x = ahead * slots + slot, last + 1 + ahead, member * FEATURES + POSITION + 2 * agent
+                visible[w, out] = rows[then, member * FEATURES + VISIBLE + agent]
+                scored[w, out] = row_weights[last, slot]
                 for axis in range(2):
-                    displacement[w, axis, out] = history[then, member, x + axis] - history[last, member, x + axis]
-            w += 1
-    past = past.reshape(total, steps_in, members * FEATURES)
+                    displacement[w, axis, out] = rows[then, x + axis] - rows[last, x + axis]
     return past, turns, displacement, visible, scored, counts, places[:total]

@@ -16,7 +16,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from infantlib._batched.layers import Layout
+from infantlib._batched.layout import Layout
 from infantlib._batched.optimiser import Adam
 from infantlib._batched.streams import Streams
 from infantlib.attention.controller import RECENT, Controller

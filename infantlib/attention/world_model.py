@@ -11,6 +11,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from infantlib._batched.optimiser import Adam
 from infantlib._batched.recurrent import Recurrent
 from infantlib._batched.streams import Streams
+from infantlib.attention import world_kernel
 from infantlib.attention.behaviours import MOST_AGENTS
 from infantlib.attention.experience import FEATURES, Experience, Windows
 from infantlib.attention.room import QUADRANTS, Room
@@ -94,6 +95,12 @@ class WorldModel:
 
     def loss(self, windows: Windows, weights: Tensor | None = None) -> Tensor:
         """``(observers, windows each)``: the distance while an agent is seen, plus cross-entropy on whether it is."""
+        weights = self.weights if weights is None else weights
+        if self.network.compiles(weights):
+            outputs = self.network(weights, windows.past, windows.turns, windows.counts).numpy()
+            totals = np.zeros(windows.shape, np.float32)
+            world_kernel.add_losses(totals.ravel(), windows.places.numpy(), outputs, *self._compared_with(windows))
+            return torch.from_numpy(totals / self.settings.steps_out)
         displacement, logits = self.predict(windows, weights)
         surprise = binary_cross_entropy_with_logits(logits, windows.visible, reduction="none")
         errors = distance(displacement, windows) * windows.visible + self.settings.flag_weight * surprise
@@ -102,13 +109,24 @@ class WorldModel:
     def learn(self, experience: Experience, rate_factor: float = 1) -> None:
         """One update. Windows come uniformly from all experience, so attention decides what is learned."""
         ends = self._streams.integers(experience.length - 1, experience.steps, self.settings.batch)
-        weights = self.weights.detach().requires_grad_()
-        total = self.loss(experience.windows(ends), weights).sum() / self.settings.batch
-        self._optimiser.step(torch.autograd.grad(total, weights)[0], rate_factor)
+        windows = experience.windows(ends)
+        if self.network.compiles(self.weights):
+            step, share = self._optimiser.next_step(rate_factor), 1 / self.settings.batch / self.settings.steps_out
+            read = windows.past.numpy(), windows.turns.numpy(), windows.counts
+            world_kernel.descend(step, *read, self.network.units, *self._compared_with(windows), np.float32(share))
+        else:
+            weights = self.weights.detach().requires_grad_()
+            total = self.loss(windows, weights).sum() / self.settings.batch
+            self._optimiser.step(torch.autograd.grad(total, weights)[0], rate_factor)
         self.updates += 1
+
+    def _compared_with(self, windows: Windows) -> tuple[tuple, tuple]:
+        """The kernels' ``truth`` and ``scales``."""
+        truth = windows.displacement.numpy(), windows.visible.numpy(), windows.scored.numpy()
+        return truth, (np.float32(self.settings.output_scale), np.float32(self.settings.flag_weight))
 
 
 def distance(displacement: Tensor, windows: Windows) -> Tensor:
     """How far each predicted position is from the true one."""
     x, y = (displacement - windows.displacement).unbind(1)
-    return (x * x + y * y + 1e-10).sqrt()  # the constant keeps the slope finite at zero
+    return (x * x + y * y + world_kernel.SMOOTHING).sqrt()

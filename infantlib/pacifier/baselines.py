@@ -6,7 +6,6 @@ from typing import Any, SupportsFloat, cast
 import gymnasium
 import numpy as np
 import stable_baselines3
-import torch
 import xarray as xr
 
 from infantlib.pacifier.environment import PacifierEnv
@@ -47,7 +46,7 @@ class PredictionReward(gymnasium.Wrapper, gymnasium.utils.RecordConstructorArgs)
         self._action = action
         state, reward, terminated, truncated, info = self.env.step(action)
         step = np.concatenate([self._state, action, [float(reward), info["target"]], state], dtype=np.float32)
-        reward = self._experience.add(torch.from_numpy(step[None, None])).item()
+        reward = self._experience.add(step[None, None]).item()
         self._state = state
         self.record.append([info[name] for name in SIGNALS])
         if self._settings.updates_after(len(self.record)):

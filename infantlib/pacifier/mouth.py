@@ -5,6 +5,7 @@ import math
 import numpy as np
 import xarray as xr
 
+from infantlib._batched.compiling import compiled
 from infantlib.pacifier.infant import Infant
 from infantlib.pacifier.protocol import PSI_PER_MODEL_UNIT, STEP_SECONDS
 from infantlib.running.chunks import Chunk, Simulator
@@ -25,39 +26,47 @@ SUCKS = (
     (1.30, 0.16), (1.62, 0), (1.95, 0.11), (1.95, 0.5), (2.25, 0), (2.5, 0.9),
 )
 # fmt: on
+_NUMBERS = ("pressure", "velocity", "summed_error", "gain", "mean_gain", "desired", "target", "rest")
+_STATE = np.dtype([*((name, float) for name in _NUMBERS), ("sucking", bool), ("text_gain", bool)], align=True)
 
 
 class Mouths:
     """A batch of mouths. ``text_gain`` says, for each, whether its gain follows the paper's formula."""
 
     def __init__(self, text_gain: np.ndarray) -> None:
-        self._text_gain, self._any_text_gain = text_gain, text_gain.any()
-        self._mean_gain = GAIN + EXTRA_GAIN * ~text_gain
-        self._sucking = np.zeros(len(text_gain), bool)
-        self.pressure, self._velocity, self._summed_error, self._gain, self._desired, self._target, self._rest = (
-            np.zeros((7, len(text_gain)))
-        )
+        self._mouths = np.zeros(len(text_gain), _STATE)
+        self._mouths["text_gain"], self._mouths["mean_gain"] = text_gain, GAIN + EXTRA_GAIN * ~text_gain
+        # Handed to the compiled step, so that a reader who changes a constant sees the effect.
+        spring = STIFFNESS, 2 * DAMPING_RATIO * math.sqrt(STIFFNESS), REST, OFFSET_SD, STEP_SECONDS
+        muscle = GAIN_SD, GAIN_SCALE, SHARPNESS, LARGEST_FORCE, RELAXED
+        self._constants = np.array([spring, muscle], float)
 
     def step(self, desired: np.ndarray, noise: np.ndarray) -> np.ndarray:
         """The pressure 0.1 s later. ``noise`` is three standard normal draws for each mouth."""
-        changed = desired != self._desired
-        np.copyto(self._target, desired + OFFSET_SD * noise[:, 0], where=changed)
-        np.copyto(self._rest, REST + OFFSET_SD * noise[:, 1], where=changed)
-        # A suck keeps the gain that it started with. A negative one would run away.
-        np.copyto(self._gain, np.maximum(self._mean_gain + GAIN_SD * noise[:, 2], 0.0), where=~self._sucking)
-        self._desired, self._sucking = desired, self._target > RELAXED
+        return _step(self._mouths, np.asarray(desired, float), np.ascontiguousarray(noise, float), self._constants)
 
-        error = self._target - self.pressure
-        self._summed_error = (self._summed_error + error) * self._sucking
-        urge = np.tanh(SHARPNESS * error)
-        drive = np.where(self._text_gain, np.abs(urge), urge + 1.0) if self._any_text_gain else urge + 1.0
-        force = drive * GAIN_SCALE * self._gain * self._summed_error
-        force = np.minimum(np.maximum(force, -LARGEST_FORCE), LARGEST_FORCE)
 
-        damping = 2 * DAMPING_RATIO * math.sqrt(STIFFNESS)
-        self._velocity += STEP_SECONDS * (force - damping * self._velocity + STIFFNESS * (self._rest - self.pressure))
-        self.pressure = self.pressure + STEP_SECONDS * self._velocity
-        return self.pressure
+@compiled()
+def _step(mouths: np.ndarray, desired: np.ndarray, noise: np.ndarray, constants: np.ndarray) -> np.ndarray:
+    stiffness, damping, rest, offset_sd, seconds = constants[0]
+    gain_sd, gain_scale, sharpness, largest_force, relaxed = constants[1]
+    pressures = np.empty(len(mouths))
+    for i, mouth in enumerate(mouths):
+        if desired[i] != mouth.desired:
+            mouth.target, mouth.rest = desired[i] + offset_sd * noise[i, 0], rest + offset_sd * noise[i, 1]
+        if not mouth.sucking:  # a suck keeps the gain that it started with
+            mouth.gain = max(mouth.mean_gain + gain_sd * noise[i, 2], 0.0)  # a negative one would run away
+        mouth.desired, mouth.sucking = desired[i], mouth.target > relaxed
+
+        error = mouth.target - mouth.pressure
+        mouth.summed_error = (mouth.summed_error + error) * mouth.sucking
+        urge = math.tanh(sharpness * error)
+        force = (abs(urge) if mouth.text_gain else urge + 1.0) * gain_scale * mouth.gain * mouth.summed_error
+        force = min(max(force, -largest_force), largest_force)
+
+        mouth.velocity += seconds * (force - damping * mouth.velocity + stiffness * (mouth.rest - mouth.pressure))
+        pressures[i] = mouth.pressure = mouth.pressure + seconds * mouth.velocity
+    return pressures
 
 
 def stepped_commands() -> np.ndarray:

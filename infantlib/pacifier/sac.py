@@ -6,9 +6,9 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-import torch
+from numpy import ndarray as Array
 
-from infantlib._batched.backprop import Array, Network, library, working
+from infantlib._batched.backprop import Network, network
 from infantlib._batched.layers import MLP
 from infantlib._batched.optimiser import Adam
 from infantlib._batched.replay import Replay
@@ -18,7 +18,7 @@ from infantlib.running.chunks import Chunk
 from infantlib.settings import setting
 
 TARGET_ENTROPY = -1.0  # minus the number of actions, the usual choice
-_LOG_SPREAD_LIMITS, _EPSILON = (-20.0, 2.0), 1e-6  # as in Stable-Baselines3
+_LEAST_LOG_SPREAD, _MOST_LOG_SPREAD, _EPSILON = -20.0, 2.0, 1e-6  # as in Stable-Baselines3
 
 
 class SAC(Learner):
@@ -41,30 +41,29 @@ class SAC(Learner):
 
 
 def _network(chunk: Chunk[Infant], purpose: str, mlp: MLP, rate: float, copies: int = 1) -> Network:
-    return Network(mlp, mlp.initial(chunk.streams(purpose), chunk.device, copies), rate, copies)
+    return network(mlp, mlp.initial(chunk.streams(purpose), chunk.device, copies), rate, copies)
 
 
 class Policy:
     """A Gaussian squashed by tanh, from the actor's output and standard normal noise."""
 
     def __init__(self, output: Array, noise: Array) -> None:
-        self._xp = xp = library(output)
         self._asked, self._noise = output[:, :, 1:], noise
-        self._log_spread = self._asked.clip(*_LOG_SPREAD_LIMITS)
-        self._offset = xp.exp(self._log_spread) * noise
-        self.action = xp.tanh(output[:, :, :1] + self._offset)
+        self._log_spread = np.minimum(np.maximum(self._asked, _LEAST_LOG_SPREAD), _MOST_LOG_SPREAD)
+        self._offset = np.exp(self._log_spread) * noise
+        self.action = np.tanh(output[:, :, :1] + self._offset)
 
     def surprise(self) -> Array:
         """Minus the action's log density. Its mean is the policy's entropy."""
         gaussian = (self._noise**2 + math.log(2 * math.pi)) / 2 + self._log_spread
-        return gaussian + self._xp.log(1 - self.action**2 + _EPSILON)
+        return gaussian + np.log(1 - self.action**2 + _EPSILON)
 
     def slope(self, by_action: Array, by_surprise: Array) -> Array:
         """A loss's slope at the actor's output, from its slopes with respect to the action and the surprise."""
         squash = 1 - self.action**2
         by_centre = squash * (by_action - by_surprise * 2 * self.action / (squash + _EPSILON))
         by_log_spread = (by_centre * self._offset + by_surprise) * (self._asked == self._log_spread)
-        return self._xp.concatenate([by_centre, by_log_spread], axis=2)
+        return np.concatenate([by_centre, by_log_spread], axis=2)
 
 
 class SoftActorCritic:
@@ -76,31 +75,35 @@ class SoftActorCritic:
         critic = MLP(inputs + 1, units, units, 1)
         self.actor = _network(chunk, "actor", MLP(inputs, units, units, 2), rate)
         self.critics = _network(chunk, "critics", critic, rate, copies=2)
-        self.targets = Network(critic, self.critics.weights.clone(), copies=2)
-        self.log_temperature = torch.zeros(len(chunk), 1, device=chunk.device)
+        self.targets = network(critic, self.critics.weights.clone(), copies=2)
+        self.log_temperature = np.zeros((len(chunk), 1), np.float32)
         self._temperature_adam = Adam(self.log_temperature, rate)
 
     def update(self, state: Array, action: Array, reward: Array, next_state: Array, noise: Array) -> None:
         """One step for every network. ``noise`` is two standard normal draws for each remembered step."""
-        xp, settings, batch = library(state), self._settings, state.shape[-1]
-        temperature = working(self.log_temperature.exp())[..., None, None]
+        settings, batch = self._settings, state.shape[-1]
+        temperature = np.exp(self.log_temperature)[..., None, None]
 
         # Each critic moves toward the reward plus the discounted worth of what follows, by least squares.
         following = Policy(self.actor(next_state), noise[:, :, 1:])
-        later = xp.amin(self.targets(next_state, following.action), axis=1, keepdims=True)
+        later = _lower(self.targets(next_state, following.action))
         worth = reward + settings.discount * (later + temperature * following.surprise())
         self.critics.descend((self.critics(state, action) - worth) / batch)
 
         # The actor climbs the more cautious critic's value, plus a payment for staying unpredictable.
         policy = Policy(self.actor(state), noise[:, :, :1])
         values = self.critics(state, policy.action)
-        cautious = values == xp.amin(values, axis=1, keepdims=True)
-        by_action = self.critics.slope_at_last_input(cautious * xp.full_like(values, -1 / batch))
+        by_action = self.critics.slope_at_last_input((values == _lower(values)) * np.float32(-1 / batch))
         self.actor.descend(policy.slope(by_action, -temperature / batch))
 
         # The payment falls while the actor is more unpredictable than the target. The targets trail the critics.
-        self._temperature_adam.step(torch.as_tensor(policy.surprise().mean(axis=3)[:, 0] - TARGET_ENTROPY))
+        self._temperature_adam.step(policy.surprise().sum(axis=3)[:, 0] / batch - TARGET_ENTROPY)
         self.targets.weights.lerp_(self.critics.weights, settings.smoothing)
+
+
+def _lower(values: Array) -> Array:
+    """The lower of the two critics' values."""
+    return np.minimum(values[:, :1], values[:, 1:])
 
 
 class ForwardModel:
@@ -109,16 +112,15 @@ class ForwardModel:
     def __init__(self, chunk: Chunk[Infant], settings: SAC) -> None:
         self._settings, self._memory = settings, chunk.settings[0].factors.memory
         self._model = _network(chunk, "forward model", MLP(self._memory + 1, settings.units, 1), settings.rate)
-        self._replay = Replay(chunk.streams("replay"), settings.replay, 2 * self._memory + 3, chunk.device)
-        weight = torch.tensor(chunk.each(lambda infant: infant.factors.prediction), device=chunk.device)
-        self._weight, self._device = working(weight)[:, None, None, None], chunk.device
+        self._replay = Replay(chunk.streams("replay"), settings.replay, 2 * self._memory + 3)
+        self._weight = chunk.each(lambda infant: infant.factors.prediction)[:, None, None, None]
+        self._parts = [slice(*ends) for ends in pairwise([0, *range(self._memory, self._memory + 4), None])]
 
-    def guess(self, state: np.ndarray, action: np.ndarray) -> np.ndarray:
+    def guess(self, state: Array, action: Array) -> Array:
         """Each infant's prediction, from ``(infants, memory)`` and ``(infants, 1)``."""
-        inputs = torch.tensor(np.hstack([state, action]), dtype=torch.float32, device=self._device)
-        return np.array(self._model(working(inputs)[:, None, :, None]).ravel().tolist())
+        return self._model(state[:, None, :, None], action[:, None, :, None]).ravel().astype(float)
 
-    def add(self, steps: torch.Tensor) -> Array:
+    def add(self, steps: Array) -> Array:
         """Store steps, ``(infants, steps, columns)``, with the prediction error taken off their reward, and return it.
 
         The columns are the state, action, reward, sound and next state.
@@ -131,34 +133,32 @@ class ForwardModel:
 
     def rehearse(self) -> tuple[Array, Array, Array, Array]:
         """Train the forward model on a random batch, and return the batch's state, action, reward and next state."""
-        batch = self._replay.sample(self._settings.batch).mT.contiguous()
+        batch = self._replay.sample(self._settings.batch).mT.copy()
         state, action, reward, sound, next_state = self._columns(batch)
         self._model.descend((self._model(state, action) - sound) * (2 / self._settings.batch))
         return state, action, reward, next_state
 
-    def _columns(self, steps: torch.Tensor) -> list[Array]:
-        values, memory = working(steps)[:, None], self._memory
-        return [values[:, :, start:stop] for start, stop in pairwise([0, *range(memory, memory + 4), None])]
+    def _columns(self, steps: Array) -> list[Array]:
+        return [steps[:, None, part] for part in self._parts]
 
 
 class ReinforcementMinds:
     """Acts, keeps each step with its reward, and replays the steps to the actor and critics."""
 
     def __init__(self, chunk: Chunk[Infant], settings: SAC) -> None:
-        self._settings, self._device, self._steps = settings, chunk.device, 0
+        self._settings, self._steps = settings, 0
         self._learner, self._experience = SoftActorCritic(chunk, settings), ForwardModel(chunk, settings)
         self._motives = Motives(chunk)
         self._exploration, self._update_noise = chunk.streams("exploration"), chunk.streams("update")
         columns = 2 * chunk.settings[0].factors.memory + 3
         self._recent = np.empty((len(chunk), settings.update_every, columns), np.float32)
 
-    def act(self, memory: np.ndarray) -> np.ndarray:
+    def act(self, memory: Array) -> Array:
         if self._steps < self._settings.warm_up:
             action = 2 * self._exploration.uniform() - 1
         else:
-            output = self._learner.actor(self._array(memory[:, None, :, None]))
-            chosen = Policy(output, self._array(self._exploration.normal(1, 1, 1))).action
-            action = np.array(chosen.ravel().tolist())
+            noise = self._exploration.normal(1, 1, 1).astype(np.float32)
+            action = Policy(self._learner.actor(memory[:, None, :, None]), noise).action.ravel().astype(float)
         self._situation = memory, action[:, None]
         return (action + 1) / 2
 
@@ -169,11 +169,7 @@ class ReinforcementMinds:
         np.concatenate(step, axis=1, out=self._recent[:, self._steps % settings.update_every])
         self._steps += 1
         if self._steps % settings.update_every == 0:  # the forward model has not changed since these steps
-            self._experience.add(torch.from_numpy(self._recent).to(self._device))
+            self._experience.add(self._recent)
         if settings.updates_after(self._steps):
-            noise = self._array(self._update_noise.normal(1, 2, settings.batch))
+            noise = self._update_noise.normal(1, 2, settings.batch).astype(np.float32)
             self._learner.update(*self._experience.rehearse(), noise)
-
-    def _array(self, values: np.ndarray) -> Array:
-        single = values.astype(np.float32)
-        return single if self._device == "cpu" else torch.from_numpy(single).to(self._device)

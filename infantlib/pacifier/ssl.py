@@ -1,10 +1,9 @@
 """The self-supervised learner: one step of gradient descent on its own loss after every action."""
 
 import numpy as np
-import torch
 from scipy.special import expit
 
-from infantlib._batched.layers import MLP, Layout
+from infantlib._batched.layout import Layout, linear_layers
 from infantlib._batched.optimiser import Adam
 from infantlib.pacifier.infant import Infant, Learner, Outcome
 from infantlib.pacifier.motives import Motives
@@ -31,13 +30,13 @@ class SSL(Learner):
 class _Network:
     """Two linear layers and a sigmoid, on views of a population's weights and of their gradient."""
 
-    def __init__(self, weights: list[torch.Tensor], gradient: list[torch.Tensor]) -> None:
+    def __init__(self, weights: list[np.ndarray], gradient: list[np.ndarray]) -> None:
         self.first, self.first_bias, self.second, self.second_bias = self._arrays(weights)
         self._gradient = self._arrays(gradient)
 
     @staticmethod
-    def _arrays(matrices: list[torch.Tensor]) -> list[np.ndarray]:
-        first, first_bias, second, second_bias = (matrix.numpy() for matrix in matrices)
+    def _arrays(matrices: list[np.ndarray]) -> list[np.ndarray]:
+        first, first_bias, second, second_bias = matrices
         return [first, first_bias[:, 0], second[:, :, 0], second_bias[:, 0, 0]]
 
     def forward(self, inputs: np.ndarray) -> np.ndarray:
@@ -64,10 +63,10 @@ class SelfSupervisedMinds:
 
     def __init__(self, chunk: Chunk[Infant], rate: float | np.ndarray) -> None:
         memory = chunk.settings[0].factors.memory
-        layout = Layout(MLP(memory, memory + 1, 1).blocks + MLP(1, PREDICTOR_UNITS, 1).blocks)
-        weights = layout.initial(chunk.streams("ssl weights"))
-        self._gradient = torch.zeros_like(weights)
-        matrices, gradients = layout.matrices(weights), layout.matrices(self._gradient)
+        layout = Layout(linear_layers(memory, memory + 1, 1) + linear_layers(1, PREDICTOR_UNITS, 1))
+        weights = layout.drawn(chunk.streams("ssl weights"))
+        self._gradient = np.zeros_like(weights)
+        matrices, gradients = layout.views(weights), layout.views(self._gradient)
         self.motor, self.predictor = _Network(matrices[:4], gradients[:4]), _Network(matrices[4:], gradients[4:])
         self.motor.first[:] = self.motor.second[:] = 1  # as in the released program
         self._adam = Adam(weights, rate)

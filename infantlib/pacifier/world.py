@@ -1,13 +1,11 @@
 """The experiment's rules for a batch of infants: from an intended pressure to a sound and a memory."""
 
 import math
-from collections.abc import Callable
-from functools import partial
-from typing import Any
 
 import numpy as np
 
-from infantlib.pacifier.infant import Infant, Outcome, Reading
+from infantlib._batched.compiling import compiled
+from infantlib.pacifier.infant import Infant, Outcome
 from infantlib.pacifier.mouth import Mouths
 from infantlib.pacifier.protocol import CONDITIONS
 from infantlib.running.chunks import Chunk
@@ -22,28 +20,21 @@ def habit(step: int) -> float:
     return (math.sin(HABIT_FREQUENCY * step) + 1) / 2
 
 
-def _either(chunk: Chunk[Infant], follows: Callable[[Reading], bool]) -> Callable[[Any, Any], Any]:
-    """Picks the first of two values for infants whose reading ``follows``. Most batches agree, and need no picking."""
-    flags = chunk.each(lambda infant: follows(infant.reading), bool)
-    if flags.all():
-        return lambda first, _: first
-    return partial(np.where, flags) if flags.any() else lambda _, second: second
-
-
-class Pacifiers:
-    """A batch of pacifiers. A non-analog sound goes on for ``linger`` steps below the threshold."""
-
-    def __init__(self, threshold: np.ndarray, linger: np.ndarray) -> None:
-        self._threshold, self._linger, self._left = threshold, linger, linger.copy()
-
-    def sound(self, condition: np.ndarray, pressure: np.ndarray, tone: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The pitch, which is 0 for silence, and its slope with respect to ``pressure``. ``tone`` is a random pitch."""
-        pressed = pressure > self._threshold
-        follows = pressed & (condition == _ANALOG)
-        random = (condition == _NON_ANALOG) & (pressed | (self._left > 0))
-        self._left -= random
-        np.copyto(self._left, self._linger, where=random & pressed)
-        return follows * pressure + random * tone, follows
+def _traits(infant: Infant) -> dict[str, float]:
+    """What the compiled step needs to know of an infant."""
+    reading = infant.reading
+    return {
+        "threshold": infant.protocol.threshold,
+        "linger": reading.linger,
+        "lingering": reading.linger,  # steps left, which the step counts down
+        "strength": infant.factors.strength,
+        "sensory_noise": infant.factors.sensory_noise,
+        "mouth_sounds": reading.sound_from == "pressure",
+        "mouth_tires": reading.fatigue_on == "pressure",
+        "predicts_sound": reading.predicts == "sound",
+        "hears_noise": reading.hearing == "noisy",
+        "differentiable": reading.sound_from == "command" or reading.through_mouth,
+    }
 
 
 class World:
@@ -57,19 +48,9 @@ class World:
         self._conditions = chunk.each(lambda infant: infant.protocol.codes, np.int8).T.copy()
         self._noise, self._mouth_noise = chunk.streams("noise"), chunk.streams("mouth")
         self._mouths = Mouths(chunk.each(lambda infant: infant.reading.gain == "text", bool))
-        self._pacifiers = Pacifiers(
-            chunk.each(lambda infant: infant.protocol.threshold, float),
-            chunk.each(lambda infant: infant.reading.linger, int),
-        )
-        self._strength = chunk.each(lambda infant: infant.factors.strength, float)
         self._motor_noise = chunk.each(lambda infant: infant.factors.motor_noise, float)
-        self._sensory_noise = chunk.each(lambda infant: infant.factors.sensory_noise, float)
-        self._if_mouth_sounds = _either(chunk, lambda reading: reading.sound_from == "pressure")
-        self._if_mouth_tires = _either(chunk, lambda reading: reading.fatigue_on == "pressure")
-        self._if_predicts_sound = _either(chunk, lambda reading: reading.predicts == "sound")
-        self._if_hears_noise = _either(chunk, lambda reading: reading.hearing == "noisy")
-        self._differentiable = chunk.each(
-            lambda infant: infant.reading.sound_from == "command" or infant.reading.through_mouth, float
+        self._infants = chunk.each(
+            lambda infant: (*_traits(infant).values(),), [(name, float) for name in _traits(first)]
         )
 
     @property
@@ -79,20 +60,40 @@ class World:
 
     def step(self, intended: np.ndarray) -> Outcome:
         """Advance by 0.1 s."""
-        condition = self.condition
-        draws = self._noise.uniform(3).T.copy()
-        errors = draws + draws - 1.0
-        slip, tone, mishearing = errors[0], draws[1], errors[2]
-        command = intended + self._motor_noise * slip
+        draws, before = self._noise.uniform(3).T.copy(), self.memory
+        command = intended + self._motor_noise * (2 * draws[0] - 1)
         pressure = self._mouths.step(command, self._mouth_noise.normal(3))
-        sensed = self._if_mouth_sounds(np.minimum(pressure, 1.0), command)
-        sound, slope = self._pacifiers.sound(condition, sensed, tone)
-
-        before, self.memory = self.memory, np.empty_like(self.memory)
-        self.memory[:, :-1] = before[:, 1:]
-        self.memory[:, -1] = sound + self._sensory_noise * self._if_hears_noise(mishearing, 1.0)
-        effort = self._if_mouth_tires(pressure, command) - self._strength * habit(self.steps)
-        target = self._if_predicts_sound(sound, pressure / HIGHEST_PITCH * (condition > 0))
+        felt, self.memory = _feel(self._infants, self.condition, command, pressure, draws, before, habit(self.steps))
         self.steps += 1
-        slope = slope * self._differentiable  # numbers, since true plus true would be true
-        return Outcome(command, pressure, sound, slope, sound - before[:, -1], effort, target, self.memory, before)
+        return Outcome(command, pressure, felt[0], felt[1], felt[2], felt[3], felt[4], self.memory, before)
+
+
+@compiled()
+def _feel(
+    infants: np.ndarray,
+    conditions: np.ndarray,
+    commands: np.ndarray,
+    pressures: np.ndarray,
+    draws: np.ndarray,
+    before: np.ndarray,
+    rhythm: float,
+) -> tuple[np.ndarray, np.ndarray]:
+    """An outcome's sound, slope, change, effort and target, and the new memory."""
+    felt, memory = np.empty((5, len(infants))), np.empty_like(before)
+    for i, infant in enumerate(infants):
+        condition, command, pressure = conditions[i], commands[i], pressures[i]
+        tone, mishearing = draws[1, i], 2 * draws[2, i] - 1
+        sensed = min(pressure, 1.0) if infant.mouth_sounds else command
+        pressed, sound, slope = sensed > infant.threshold, 0.0, 0.0
+        if condition == _ANALOG and pressed:
+            sound, slope = sensed, infant.differentiable
+        elif condition == _NON_ANALOG and (pressed or infant.lingering > 0):
+            sound, infant.lingering = tone, infant.linger if pressed else infant.lingering - 1
+
+        for age in range(1, memory.shape[1]):
+            memory[i, age - 1] = before[i, age]
+        memory[i, -1] = sound + infant.sensory_noise * (mishearing if infant.hears_noise else 1.0)
+        effort = (pressure if infant.mouth_tires else command) - infant.strength * rhythm
+        target = sound if infant.predicts_sound else pressure / HIGHEST_PITCH * (condition > 0)
+        felt[0, i], felt[1, i], felt[2, i], felt[3, i], felt[4, i] = sound, slope, sound - before[i, -1], effort, target
+    return felt, memory

@@ -69,7 +69,8 @@ class Job[S: Settings]:
     @property
     def _with_torch(self) -> bool:
         """Decided by the code, not by what a process happens to have loaded, so that every process agrees."""
-        return not self.is_library_code or any(name.partition(".")[0] in _NEED_TORCH for name in reached(self.modules))
+        packages = {name.partition(".")[0] for name in reached(self.modules - {threads.__name__})}
+        return not self.is_library_code or bool(packages & _NEED_TORCH)
 
     @cached_property
     def _classes(self) -> set[type]:

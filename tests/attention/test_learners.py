@@ -22,6 +22,7 @@ from infantlib.attention.observer import PUBLISHED_OBSERVER, Observer
 from infantlib.attention.room import FACING, Room
 from infantlib.attention.signals import RND, Adversarial, DeltaProgress, Disagreement, GammaProgress, Random
 from infantlib.attention.world import COMPASS, Heads, Stage
+from infantlib.attention.world_model import ModelSettings, WorldModel
 from infantlib.running.chunks import Chunk
 
 CHAPTER = "social-attention/attention"
@@ -35,18 +36,48 @@ def plain_mlp(network, weights, agent):
     return nn.Sequential(layers[0], nn.ReLU(), layers[1])
 
 
-@pytest.mark.parametrize("head", [1, 9, 31, 32, 45, 64])  # around the width at which products are done in tiles
-@settings(max_examples=8, derandomize=True, deadline=None)
-@given(counts=st.lists(st.integers(0, 7), min_size=1, max_size=4), inputs=st.integers(1, 9), outputs=st.integers(1, 9))
-def test_the_compiled_lstm_equals_the_padded_one(counts, inputs, head, outputs):
-    network, counts = Recurrent(inputs, 24, 1, 3, head, outputs), np.array(counts)
-    weights = (5 * network.initial(Streams(0, ["a"], "w"), copies=len(counts))).requires_grad_()
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(st.lists(st.integers(0, 7) | st.just(70), min_size=1, max_size=4), *[st.integers(1, 40)] * 4)
+def test_the_compiled_lstm_equals_the_padded_one(counts, inputs, hidden, head, outputs):
+    network, counts = Recurrent(inputs, hidden, 1, 3, head, outputs), np.array(counts)
+    weights = 3 * network.initial(Streams(0, ["a"], "w"), copies=len(counts))
     random = torch.Generator().manual_seed(0)
-    data = torch.randn(counts.sum(), 4, inputs, generator=random), torch.randn(counts.sum(), 3, generator=random)
-    results = [call(weights, *data, counts) for call in (network, network.padded)]
-    torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)
-    gradients = [torch.autograd.grad(result.sin().sum(), weights)[0] for result in results]
-    torch.testing.assert_close(*gradients, atol=1e-3, rtol=1e-3)
+    sequences = torch.randn(counts.sum(), 4, inputs, generator=random)
+    sequences *= torch.rand(sequences.shape, generator=random) < 0.1  # so that some inputs are always zero
+    data = sequences, torch.randn(counts.sum(), 3, generator=random), counts
+    torch.testing.assert_close(network(weights, *data), network.padded(weights, *data), atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        ModelSettings(flag_weight=0.5),
+        ModelSettings(architecture="joint", flag_weight=0.5),
+        ModelSettings(hidden=5, pair_hidden=11, head=7, steps_in=2, steps_out=3, batch=5, output_scale=1),
+    ],
+)
+def test_the_compiled_loss_and_update_equal_autograds(model, monkeypatch):
+    rooms, names = [Room.mixture(each) for each in ANIMATE.values()][::2], list("abcd")
+    experience = model.experience(4, 300, "cpu")
+    headings = np.random.default_rng(0).choice(FACING[1:], (4, 20)).repeat(15, axis=1)  # one network is never used
+    experience.add(Stage(rooms, 300, 0, names).show(headings))
+    found = []
+    for limit in (128, 0):
+        monkeypatch.setattr("infantlib._batched.recurrent.KERNEL_LIMIT", limit)
+        world = WorldModel([model] * 4, rooms[1:2] * 4, Streams(0, names, "w"), "cpu")
+        assert world.network.compiles(world.weights) == bool(limit)
+        for _ in range(3):
+            world.learn(experience)
+        found.append([world.loss(experience.windows(experience.latest(100))), world._optimiser._first])
+    torch.testing.assert_close(*found, atol=2e-5, rtol=1e-3)
+
+
+def test_a_signal_can_ask_for_the_slope_of_the_loss():
+    mind, _ = staring_mind(Adversarial())
+    windows, weights = mind.experience.windows(mind.experience.latest(8)), mind.model.weights.clone().requires_grad_()
+    loss = mind.model.loss(windows, weights)
+    torch.testing.assert_close(loss, mind.model.loss(windows))
+    assert torch.autograd.grad(loss.sum(), weights)[0].any(1).tolist() == [True, False, False, False]
 
 
 @settings(max_examples=8, derandomize=True, deadline=None)

@@ -4,8 +4,10 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from infantlib._batched.backprop import CompiledNetwork, Network
 from infantlib._batched.layers import MLP
 from infantlib._batched.optimiser import Adam
+from infantlib._batched.products import dots, product, transposed_product
 from infantlib._batched.streams import Streams
 
 
@@ -52,3 +54,31 @@ def test_adam_matches_torch_with_a_rate_for_each_agent(gpu_path, monkeypatch):
             row.grad = part
         peer.step()
     torch.testing.assert_close(weights, torch.stack(rows).detach())
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(*[st.integers(1, 9) | st.integers(1, 70)] * 3)
+def test_the_compiled_products_equal_numpys_and_stay_in_their_bounds(rows, depth, width):
+    random = np.random.default_rng(0)
+    a, b = random.standard_normal((rows, depth), np.float32), random.standard_normal((depth, width), np.float32)
+    for compute, *factors in [(product, a, b), (transposed_product, a.T.copy(), b), (dots, a, b.T.copy())]:
+        framed = np.full((rows + 2, width), np.nan, np.float32)
+        compute(framed[1:-1], *factors)
+        np.testing.assert_allclose(framed[1:-1], a @ b, atol=1e-4)
+        assert np.isnan(framed[[0, -1]]).all()
+
+
+@settings(max_examples=30, derandomize=True, deadline=None)
+@given(widths=st.lists(st.integers(1, 40), min_size=2, max_size=4), copies=st.integers(1, 2), batch=st.integers(1, 40))
+def test_a_compiled_network_equals_autograd(widths, copies, batch):
+    mlp, random = MLP(*widths), np.random.default_rng(0)
+    inputs, slope = random.normal(size=(3, 1, widths[0], batch)), random.normal(size=(3, copies, widths[-1], batch))
+    found = []
+    for kind in (CompiledNetwork, Network):
+        network, gradients = kind(mlp, mlp.initial(Streams(0, "abc", "w"), copies=copies), 0, copies), []
+        network.optimiser.step = gradients.append
+        outputs = network(inputs)
+        network.descend(slope)
+        network(inputs)
+        found.append([outputs, np.asarray(gradients[0]), network.slope_at_last_input(slope)])
+    torch.testing.assert_close(*found, atol=1e-4, rtol=1e-4)

@@ -10,7 +10,6 @@ from benchmarks.plain import plain
 from infantlib._batched import backprop
 from infantlib._batched.replay import Replay
 from infantlib._batched.streams import Streams, generator
-from infantlib.pacifier import sac
 from infantlib.pacifier.baselines import PredictionReward, make_sac
 from infantlib.pacifier.environment import PacifierEnv
 from infantlib.pacifier.infant import AGES, EMBODIED, RELEASED, Factors, Infant
@@ -100,18 +99,16 @@ def test_each_learner_solves_its_own_toy_task():
     assert abs(Policy(learner.actor(state), 0).action - best * state).mean(axis=3).max() < 0.05
 
 
-def test_the_lines_that_a_gpu_runs_agree_with_the_cpus(monkeypatch):
+def test_the_autograd_of_gpus_and_wide_networks_agrees_with_the_kernels(monkeypatch):
     chunk = Chunk((TWO_MONTHS.replace(protocol=Protocol.of(steps=30)),) * 2, ("a", "b"), seed=100)
-    on_arrays = last_pass(chunk)
-    for module in (backprop, sac):
-        monkeypatch.setattr(module, "working", lambda tensor: tensor)
-    monkeypatch.setattr(sac.ReinforcementMinds, "_array", lambda _, values: torch.tensor(values, dtype=torch.float32))
-    np.testing.assert_allclose(last_pass(chunk)["command"], on_arrays["command"], atol=1e-4)
+    compiled = last_pass(chunk)
+    monkeypatch.setattr(backprop, "KERNEL_LIMIT", 0)
+    np.testing.assert_allclose(last_pass(chunk)["command"], compiled["command"], atol=1e-4)
 
 
 def test_replay_holds_each_agents_own_latest_rows():
     replay = Replay(Streams(100, ["a", "b"], "replay"), capacity=5, width=1)
-    rows = (torch.arange(1, 17) * torch.tensor([[1.0], [-1.0]]))[..., None]
+    rows = (np.arange(1, 17) * np.array([[1.0], [-1.0]]))[..., None]
     for start, stop in [(0, 3), (3, 7), (7, 16)]:
         replay.add(rows[:, start:stop])
         for drawn, own in zip(replay.sample(200), rows, strict=True):

@@ -7,12 +7,13 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from stable_baselines3.common.env_checker import check_env as check_for_baselines
 
+from infantlib._batched.streams import generator
 from infantlib.pacifier.environment import PacifierEnv
 from infantlib.pacifier.infant import AGES, EMBODIED, RELEASED, Factors, Infant
 from infantlib.pacifier.motives import Motives
 from infantlib.pacifier.mouth import Mouths, stepped_commands
 from infantlib.pacifier.protocol import Protocol
-from infantlib.pacifier.world import Pacifiers, World
+from infantlib.pacifier.world import World
 from infantlib.running.chunks import Chunk
 from infantlib.settings import SettingError
 
@@ -34,16 +35,24 @@ def test_a_negative_gain_cannot_make_the_mouth_run_away():
     np.testing.assert_allclose(pressure, -0.01)
 
 
+def steady_world(conditions, linger):
+    """An infant in each condition, whose commands are what it intends."""
+    infant = Infant(factors=Factors(motor_noise=0), reading=RELEASED.replace(linger=linger))
+    infants = tuple(infant.replace(protocol=Protocol.of([condition])) for condition in conditions)
+    return World(Chunk(infants, ("twin",) * len(infants)))
+
+
 def test_each_condition_has_its_own_sound():
-    pacifiers = Pacifiers(np.full(3, 0.2), np.zeros(3, int))
-    sound, slope = pacifiers.sound(np.arange(3), np.full(3, 0.3), np.full(3, 0.9))
-    assert (sound.tolist(), slope.tolist()) == ([0, 0.3, 0.9], [0, 1, 0])
-    assert not np.any(pacifiers.sound(np.arange(3), np.full(3, 0.2), np.full(3, 0.9)))
+    world = steady_world(["baseline", "analog", "non-analog"], linger=0)
+    tone = generator(0, "twin", "noise").random(3)[1]
+    outcome = world.step(np.full(3, 0.3))
+    assert (outcome.sound.tolist(), outcome.slope.tolist()) == ([0, 0.3, tone], [0, 1, 0])
+    assert not world.step(np.full(3, Protocol().threshold)).sound.any()
 
 
 def test_a_non_analog_sound_lingers_and_a_press_renews_it():
-    pacifier = Pacifiers(np.array([0.2]), np.array([2]))
-    heard = [pacifier.sound(np.array([2]), np.array([p]), np.ones(1))[0].item() for p in (0, 0, 0, 1, 0, 1, 0, 0, 0)]
+    world = steady_world(["non-analog"], linger=2)
+    heard = [world.step(np.array([p])).sound.item() > 0 for p in (0, 0, 0, 1, 0, 1, 0, 0, 0)]
     assert heard == [1, 1, 0, 1, 1, 1, 1, 1, 0]
 
 
