@@ -25,6 +25,7 @@ test: $(READY)
 	$(BIN)/pytest
 
 bench: $(READY)
+	$(INSTALL) --requirement benchmarks/requirements.txt --constraint requirements.txt
 	$(BIN)/python -m benchmarks
 
 install: $(READY)

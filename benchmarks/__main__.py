@@ -8,18 +8,18 @@ from unittest.mock import patch
 
 import pandas as pd
 
-from benchmarks import attention, bootstrap, chapters, pacifier
+from benchmarks import attention, bootstrap, chapters, environments, files, pacifier
 from infantlib.running.threads import one_thread
 
-JOBS = {job.__name__: job for module in (pacifier, attention, bootstrap) for job in module.JOBS}
-INTERFACES = {"build": chapters.build, "papermill": chapters.papermill}
+JOBS = {job.__name__: job for module in (pacifier, attention, bootstrap, files, environments) for job in module.JOBS}
+INTERFACES = {"readme": chapters.readme, "build": chapters.build, "papermill": chapters.papermill}
 
 
 def report(table: pd.DataFrame, name: str) -> None:
     path = chapters.ROOT / "_build" / name
     path.parent.mkdir(exist_ok=True)
-    table.to_csv(path, index=False, float_format="%.3f")
-    print(table.round(1).to_string(index=False), f"Written to _build/{name}\n", sep="\n", flush=True)
+    table.to_csv(path, index=False, float_format="%.4f")
+    print(table.round(2).to_string(index=False), f"Written to _build/{name}\n", sep="\n", flush=True)
 
 
 def time_jobs(names: list[str], scratch: str) -> None:

@@ -1,12 +1,13 @@
 """The per-infant bootstrap of Tables I and II, against ``scipy.stats.bootstrap``."""
 
+from functools import partial
 from time import process_time
 
 import numpy as np
 import pandas as pd
 from scipy import stats
-from threadpoolctl import threadpool_limits
 
+from benchmarks.timing import row, seconds
 from infantlib.pacifier.bootstrap import RESAMPLES, infant_tests
 from infantlib.pacifier.measures import COMPARISONS, Session
 from infantlib.pacifier.protocol import STEP_SECONDS, THRESHOLD
@@ -36,22 +37,11 @@ def _scipy_seconds() -> float:
 
 
 def bootstrap(sizes: tuple[int, ...] = (40, 160)) -> list[dict]:
+    each, method = _scipy_seconds(), "SciPy was timed on one infant's six tests, and multiplied."
     rows = []
-    with threadpool_limits(1):
-        peer = _scipy_seconds()
-        for infants in sizes:
-            session, start = _session(infants), process_time()
-            infant_tests([session])
-            rows.append(
-                {
-                    "job": "bootstrap",
-                    "size": f"{infants} infants × 6 tests × {RESAMPLES:,} resamples",
-                    "seconds": process_time() - start,
-                    "peer": "scipy.stats.bootstrap",
-                    "peer_seconds": peer * infants,
-                    "method": "CPU time on one core. SciPy was timed on one infant's six tests, and multiplied.",
-                }
-            )
+    for infants in sizes:
+        size, ours = f"{infants} infants, {RESAMPLES:,} resamples", seconds(partial(infant_tests, [_session(infants)]))
+        rows.append(row("bootstrap", size, ours, method, "scipy.stats.bootstrap", each * infants))
     return rows
 
 

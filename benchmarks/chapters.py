@@ -1,4 +1,4 @@
-"""Each chapter's wall time and peak memory, cold and cached, through papermill and through the build."""
+"""Each chapter's wall time and peak memory, cold and cached, through papermill and the build, and the README's."""
 
 import os
 import re
@@ -20,7 +20,7 @@ _CHAPTER_DONE = re.compile(r"book/(\S+): (?:reused|ran in (\d+) s)")
 
 
 def watch(command: list, environment: dict[str, str], folder: Path) -> list[dict]:
-    """A row for each chapter that a command reports, then one for the whole. Memory is all its processes' PSS."""
+    """A row for each chapter that a command reports, then one for the whole, with the peak of its processes' PSS."""
     start, samples, rows = time.perf_counter(), [0], []
     process = psutil.Popen(
         command, cwd=folder, env=os.environ | environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
@@ -33,12 +33,11 @@ def watch(command: list, environment: dict[str, str], folder: Path) -> list[dict
                 samples.append(sum(p.memory_full_info().pss for p in [process, *process.children(recursive=True)]))
 
     threading.Thread(target=sample, daemon=True).start()
-    log, since = [], 0
+    log = []
     for line in process.stdout:
         log.append(line)
         if chapter := _CHAPTER_DONE.search(line):
-            rows.append({"chapter": chapter[1], "seconds": int(chapter[2] or 0), "peak_mb": max(samples[since:]) / 1e6})
-            since = len(samples) - 1
+            rows.append({"chapter": chapter[1], "seconds": int(chapter[2] or 0)})
     done.set()
     if process.wait():
         raise SystemExit("".join(log))
@@ -69,6 +68,13 @@ def build(scale: str, scratch: Path) -> list[dict]:
     shutil.rmtree(scratch / "_build" / "executed")
     rows += _timed(command, scale, scratch, "cached")
     return [{"through": "build", **row} for row in rows]
+
+
+def readme(scale: str, scratch: Path) -> list[dict]:
+    """A new Python, as far as the first result of the README's example. The first of two runs warms the disk."""
+    example = re.search(r"```python\n(.*?\nprint.*?\n)", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)[1]
+    rows = [_timed([sys.executable, "-c", example], "standard", scratch, "cold")[0] for _ in range(2)]
+    return [{"through": "library", **rows[1], "chapter": "README"}]
 
 
 def papermill(scale: str, scratch: Path) -> list[dict]:

@@ -10,10 +10,13 @@ import os
 import pickle
 import shutil
 import time
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from uuid import uuid4
 
+import filelock
 import xarray as xr
 from platformdirs import user_cache_path
 from pydantic import TypeAdapter, ValidationError
@@ -74,6 +77,29 @@ def write(key: str, runs: xr.Dataset) -> None:
         _mark(key).touch()
     except OSError as error:
         logging.getLogger(__name__).warning("A finished chunk could not be cached: %s", error)
+
+
+@contextmanager
+def claimed(keys: Mapping[int, str | None], most: int) -> Iterator[list[int]]:
+    """Yield the numbers of some entries that no other process of this build is making, so that they share the work.
+
+    If all are being made, this waits for one. Read an entry again before making it: it may just have been finished.
+    """
+    if not os.environ.get("INFANTLIB_BUILD"):
+        yield list(keys)
+        return
+    with ExitStack() as held:
+
+        def claim(key: str | None, wait: bool) -> bool:
+            try:
+                if key:
+                    held.enter_context(filelock.FileLock(_mark(key).with_suffix(".lock"), blocking=wait))
+            except OSError as error:  # where no lock can be made, the work is merely done twice
+                return not isinstance(error, filelock.Timeout)
+            return True
+
+        free = list(islice((number for number, key in keys.items() if claim(key, wait=False)), most))
+        yield free or [next(number for number, key in keys.items() if claim(key, wait=True))]
 
 
 def trim() -> None:

@@ -9,7 +9,8 @@ from infantlib.running.fingerprint import imports, is_ours, syntax
 Name = tuple[str, str]
 """A module, and a name in it."""
 
-_FREEZING = ("cache", "lru_cache", "compiled", "_compiled")  # decorators that keep what a function read
+# Decorators that keep what a function read.
+_FREEZING = ("cache", "lru_cache", "compiled", "_compiled", "kernel", "_kernel", "inner_kernel")
 
 
 @cache

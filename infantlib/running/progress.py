@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import TextIO
+from typing import Any, TextIO
 
 from tqdm import tqdm
 
@@ -18,7 +18,8 @@ def progress(name: str, total: int) -> Iterator[Callable[[int], object]]:
         with suppress(OSError, AttributeError):  # some streams have no descriptor
             if not screen and os.isatty(descriptor := sys.stderr.fileno()):
                 screen = stack.enter_context(open(descriptor, "w", closefd=False, errors="replace"))
-        bar = tqdm(total=total, desc=name, unit="run", leave=False, file=screen, disable=not screen, dynamic_ncols=True)
+        where: dict[str, Any] = {"file": screen} if screen else {"disable": True}  # so that TQDM_DISABLE is heard
+        bar = tqdm(total=total, desc=name, unit="run", leave=False, dynamic_ncols=True, **where)
         yield stack.enter_context(bar).update
 
 

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 
 import numpy as np
@@ -80,19 +80,34 @@ def _results(jobs: Sequence[Job], workers: int, scheduler: str | None, name: str
     keys = [job.key for job in jobs]
     if not _matches_its_files(jobs, scheduler):
         keys, workers = [None] * len(jobs), 1
-    results = {i: hit for i, key in enumerate(keys) if key and (hit := cache.read(key)) is not None}
-    if missing := [i for i in range(len(jobs)) if i not in results]:
+    results = _stored(dict(enumerate(keys)))
+    if missing := {i: key for i, key in enumerate(keys) if i not in results}:
         cache.trim()
-        with (
-            progress(name, sum(len(jobs[i].chunk) for i in missing)) as advance,
-            closing(finished([jobs[i] for i in missing], workers, scheduler)) as arrivals,
-        ):
-            for done, result in arrivals:
-                results[missing[done]] = result
-                if key := keys[missing[done]]:
-                    cache.write(key, result)
-                advance(result.sizes["agent"])
+        with progress(name, sum(len(jobs[i].chunk) for i in missing)) as advance:
+            while missing:
+                with cache.claimed(missing, len(jobs) if scheduler else workers) as ours:
+                    for i, result in _made({i: jobs[i] for i in ours}, keys, workers, scheduler):
+                        results[i] = result
+                        del missing[i]
+                        advance(result.sizes["agent"])
     return [results[i] for i in range(len(jobs))]
+
+
+def _stored(keys: Mapping[int, str | None]) -> dict[int, xr.Dataset]:
+    return {i: hit for i, key in keys.items() if key and (hit := cache.read(key)) is not None}
+
+
+def _made(
+    jobs: Mapping[int, Job], keys: Sequence[str | None], workers: int, scheduler: str | None
+) -> Iterator[tuple[int, xr.Dataset]]:
+    """Each job's number and runs, as soon as they are in the cache. Another process may have put them there."""
+    yield from (stored := _stored({i: keys[i] for i in jobs})).items()
+    if numbers := [i for i in jobs if i not in stored]:
+        with closing(finished([jobs[i] for i in numbers], workers, scheduler)) as arrivals:
+            for done, result in arrivals:
+                if key := keys[numbers[done]]:
+                    cache.write(key, result)
+                yield numbers[done], result
 
 
 def _matches_its_files(jobs: Sequence[Job], scheduler: str | None) -> bool:

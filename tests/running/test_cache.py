@@ -141,3 +141,19 @@ def test_a_killed_writers_scratch_is_removed_and_a_live_ones_is_not(lab):
         assert len(list(lab.cache.iterdir())) == 2
         cache.trim()
         assert list(lab.cache.iterdir()) == [live]
+
+
+@pytest.mark.parametrize("first_is_killed", [False, True])
+def test_the_processes_of_a_build_share_a_study_out(lab, toy, first_is_killed):
+    code = "print(toy.walks(agents=12).position.sum().item())"
+    lab.hold.touch()
+    first = lab.start(code, INFANTLIB_BUILD="one")
+    lab.wait_until(lambda: len(lab.chunks()) == 3)  # it stalls in its third chunk
+    second = lab.start(code, INFANTLIB_BUILD="one")
+    lab.wait_until(lambda: len(lab.chunks()) == 4)
+    if first_is_killed:
+        first.kill()
+    lab.hold.unlink()
+    totals = {float(lab.finish(each)) for each in ([second] if first_is_killed else [first, second])}
+    assert len(lab.chunks()) == 6 + first_is_killed
+    assert totals == {toy.walks(agents=12).position.sum().item()}

@@ -17,7 +17,9 @@ from sphinx.util import logging
 
 from infantbook.publishing.chapter import Chapter, installation
 from infantbook.publishing.edition import Edition, read_file
+from infantbook.publishing.schedule import Schedule
 from infantlib.running.cache import reuse_requested
+from infantlib.running.workers import available_workers
 from infantlib.settings import SettingError
 
 _log = logging.getLogger(__name__)
@@ -27,6 +29,10 @@ def chapter_sources(app: Sphinx) -> dict[str, Path]:
     """The notebooks in the table of contents."""
     sources = {name: Path(app.srcdir, f"{name}.ipynb") for name in app.config.external_site_map}
     return {name: source for name, source in sources.items() if source.is_file()}
+
+
+class ChapterError(Exception):
+    """A chapter has failed, in these words."""
 
 
 class Build:
@@ -44,14 +50,16 @@ class Build:
             self.reuse = reuse_requested()
             values = read_file(Path(file).expanduser()) if file else {}
             self.edition = Edition(values)
+            self.schedule = Schedule(list(self.chapters), self.edition.parameters.scale, available_workers())
         except ValueError as error:  # a setting, or a file that one names
             raise SystemExit(f"{type(error).__name__}: {error}") from None
         config.infantlib_stamp = self.edition.stamp()
         config.infantlib_installation = installation()
 
     def run(self, app: Sphinx) -> None:
-        """Run the chapters, then the pages at the top of the book that sum them up."""
-        for name in sorted(self.chapters, key=lambda name: name.count("/") == 1):
+        """Run the chapters."""
+
+        def run_chapter(name: str) -> str:
             chapter, start = self.chapters[name], time.perf_counter()
             parameters = self.edition.for_chapter(chapter.declared, chapter.code)
             try:
@@ -59,8 +67,14 @@ class Build:
             except PapermillExecutionError as error:
                 cause = "" if error.ename == SettingError.__name__ else "\n".join([*error.traceback, ""])
                 plain = re.sub(r"\x1b\[[\d;]*m", "", cause)
-                raise SystemExit(f"{plain}{name} failed. {error.ename}: {error.evalue}") from None
-            _log.info("%s: %s", name, "reused" if reused else f"ran in {time.perf_counter() - start:.0f} s")
+                raise ChapterError(f"{plain}{name} failed. {error.ename}: {error.evalue}") from None
+            return "reused" if reused else f"ran in {time.perf_counter() - start:.0f} s"
+
+        try:
+            for line in self.schedule.run(run_chapter):
+                _log.info("%s", line)
+        except ChapterError as error:
+            raise SystemExit(str(error)) from None
         for earlier_results in ("_images", "_downloads/numbers"):
             shutil.rmtree(app.outdir / earlier_results, ignore_errors=True)
 
