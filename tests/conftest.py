@@ -7,7 +7,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 
-# Before any test imports a numerical library: spare threads would only spin, beside the book's build.
+# Before any test imports a numerical library: spare threads would only spin, beside the other process.
 os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MPLBACKEND="agg")
 
 
@@ -15,8 +15,12 @@ def pytest_addoption(parser):
     parser.addoption("--site", type=Path, help="check this built site, and do not build the quick book")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: "site" in item.fixturenames)  # the book builds while the other tests run
+    """One process builds the book and reads it, while the other takes the rest, a file at a time."""
+    items.sort(key=lambda item: "site" not in item.fixturenames)
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("site" if "site" in item.fixturenames else item.nodeid.split("::")[0]))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -30,28 +34,16 @@ def isolated_from_the_user(tmp_path_factory):
         yield
 
 
-@pytest.fixture(scope="session", autouse=True)
-def book_in_the_making(request, tmp_path_factory, isolated_from_the_user):
-    """Starts the quick book, in a folder of its own, if any test will read it."""
-    if request.config.getoption("site") or not any("site" in item.fixturenames for item in request.session.items):
-        yield None
-        return
+@pytest.fixture(scope="session")
+def site(request, tmp_path_factory, isolated_from_the_user):
+    """The folder of the built site: the quick book, in a folder of its own, unless another is given."""
+    if given := request.config.getoption("site"):
+        return given.resolve()
     folder = tmp_path_factory.mktemp("quick book é")
     command = [Path(sys.executable).with_name("jupyter-book"), "build", "-W", "--keep-going", "--path-output", folder]
     environment = os.environ | {"INFANTLIB_SCALE": "quick", "INFANTLIB_CACHE": str(folder / "cache")}
+    environment["INFANTLIB_WORKERS"] = "2"
     del environment["MPLBACKEND"]  # a kernel chooses its own
-    with (folder / "log").open("w") as log:
-        build = subprocess.Popen([*command, "."], cwd=ROOT, env=environment, stdout=log, stderr=log)
-    yield build, folder
-    build.terminate()
-    build.wait()
-
-
-@pytest.fixture(scope="session")
-def site(request, book_in_the_making):
-    """The folder of the built site."""
-    if not book_in_the_making:
-        return request.config.getoption("site").resolve()
-    build, folder = book_in_the_making
-    assert build.wait() == 0, (folder / "log").read_text()
+    build = subprocess.run([*command, "."], cwd=ROOT, env=environment, capture_output=True, text=True)
+    assert build.returncode == 0, build.stdout + build.stderr
     return folder / "_build" / "html"

@@ -28,8 +28,10 @@ class Recurrent(Layers):
 
         The first ``counts[0]`` sequences go to the first row of ``weights``, the next ``counts[1]`` to the second, …
         """
+        if weights.shape != (len(counts), self.size):
+            raise ValueError(f"The weights have shape {tuple(weights.shape)}. Allowed: {(len(counts), self.size)}.")
         if self.compiles(weights):
-            arrays = (np.ascontiguousarray(each.numpy()) for each in (weights, sequences, extras))
+            arrays = (np.ascontiguousarray(each.numpy(), np.float32) for each in (weights, sequences, extras))
             return torch.from_numpy(recurrent_kernel.predict(*arrays, counts, self.units))
         if not weights.is_cpu or self.compiles(weights.detach()):
             return self.padded(weights, sequences, extras, counts)

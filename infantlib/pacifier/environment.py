@@ -1,5 +1,6 @@
 """The experiment as a Gymnasium environment: a view of a world with one infant in it."""
 
+import math
 from typing import Any
 
 import gymnasium
@@ -54,10 +55,10 @@ class PacifierEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         return self._world.memory[0].copy(), {}
 
     def step(self, action: np.ndarray) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
-        if not np.isfinite(action).all():
+        if not math.isfinite(chosen := np.asarray(action).item()):
             raise ValueError(f"action = {action}. Allowed: a number from -1 to 1.")
         info: dict[str, Any] = {"condition": CONDITIONS[self._world.condition[0]]}
-        outcome = self._world.step((np.clip(action, -1, 1).reshape(1) + 1) / 2)
+        outcome = self._world.step(np.array([min(max(chosen, -1), 1) + 1]) / 2)
         info |= {name: getattr(outcome, name).item() for name in ("command", "pressure", "sound", "target")}
         ended = self._world.steps >= self.infant.passes * self.infant.protocol.steps
         return outcome.memory[0].copy(), -self._motives.cost(outcome, self.guess).item(), False, ended, info

@@ -46,7 +46,7 @@ class Mouths:
         return _step(self._mouths, np.asarray(desired, float), np.ascontiguousarray(noise, float), self._constants)
 
 
-@compiled()
+@compiled(boundscheck=True)
 def _step(mouths: np.ndarray, desired: np.ndarray, noise: np.ndarray, constants: np.ndarray) -> np.ndarray:
     stiffness, damping, rest, offset_sd, seconds = constants[0]
     gain_sd, gain_scale, sharpness, largest_force, relaxed = constants[1]

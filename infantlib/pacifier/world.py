@@ -9,6 +9,7 @@ from infantlib.pacifier.infant import Infant, Outcome
 from infantlib.pacifier.mouth import Mouths
 from infantlib.pacifier.protocol import CONDITIONS
 from infantlib.running.chunks import Chunk
+from infantlib.settings import SettingError
 
 HIGHEST_PITCH = 400.0  # Hz, at a sound of 1; from the released program
 HABIT_FREQUENCY = 0.1  # radians a step; from the released program
@@ -60,6 +61,8 @@ class World:
 
     def step(self, intended: np.ndarray) -> Outcome:
         """Advance by 0.1 s."""
+        if np.shape(intended) not in ((), (len(self.memory),)):
+            raise SettingError(f"A learner gave the shape {np.shape(intended)}. Allowed: {(len(self.memory),)}.")
         draws, before = self._noise.uniform(3).T.copy(), self.memory
         command = intended + self._motor_noise * (2 * draws[0] - 1)
         pressure = self._mouths.step(command, self._mouth_noise.normal(3))
@@ -68,7 +71,7 @@ class World:
         return Outcome(command, pressure, felt[0], felt[1], felt[2], felt[3], felt[4], self.memory, before)
 
 
-@compiled()
+@compiled(boundscheck=True)
 def _feel(
     infants: np.ndarray,
     conditions: np.ndarray,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -40,10 +41,11 @@ class Numbers:
                 self._note(mark, cells, rows)
         if "_" not in text and (not decimal or set(marks) <= {decimal}):
             usual = [cell.replace(",", ".") for cell in cells] if "," in marks else cells
-            with suppress(ValueError):  # a cell that needs a closer look
-                values = np.fromiter(map(float, map(_USUAL_GAPS.get, usual, usual, strict=True)), float, len(usual))
-                if not np.isinf(values).any():
-                    return values
+            for spelled in (usual, map(_USUAL_GAPS.get, usual, usual, strict=True)):
+                with suppress(ValueError):  # a gap, or a cell that needs a closer look
+                    values = np.fromiter(map(float, spelled), float, len(usual))
+                    if not np.isinf(values).any():
+                        return values
         return np.array([self._read_cell(cell, row, heading) for cell, row in zip(cells, rows, strict=True)])
 
     def _read_cell(self, cell: str, row: int, heading: str) -> float:
@@ -92,6 +94,7 @@ class _Labels:
     def __init__(self) -> None:
         self.names: list[str] = []
         self._codes: dict[str, int] = {}
+        self._code = cache(self._new_code)
 
     def read(self, cells: Sequence[str]) -> np.ndarray:
         if cells.count(cells[0]) == len(cells):
@@ -99,7 +102,7 @@ class _Labels:
         codes = {cell: self._code(cell) for cell in dict.fromkeys(cells)}
         return np.fromiter(map(codes.__getitem__, cells), np.int32, len(cells))
 
-    def _code(self, cell: str) -> int:
+    def _new_code(self, cell: str) -> int:
         name = re.sub(r"^'(?=[=+@-])", "", cell.replace("\0", "").strip())  # less the apostrophe that guards a formula
         code = self._codes.setdefault(plain(name), len(self.names))
         if code == len(self.names):

@@ -83,7 +83,7 @@ class Source(Table):
     def first_cell(self, header: Header, name: str) -> str:
         return next((cells[0][0] for _, cells in self.blocks(header, [name])), "")
 
-    def blocks(self, header: Header, names: list[str]) -> Iterator[tuple[np.ndarray, list[tuple[str, ...]]]]:
+    def blocks(self, header: Header, names: list[str]) -> Iterator[tuple[np.ndarray, list[list[str]]]]:
         """Row numbers and the named columns' cells, without empty rows and ``#`` comments."""
         places, width = [header.places(name)[0] for name in names], len(header.cells)
         start = (header.row or 0) + 1
@@ -94,8 +94,7 @@ class Source(Table):
                 keep = [self._is_data(row, n, max(places), width) for n, row in enumerate(block, numbers[0])]
                 block, numbers = list(compress(block, keep)), numbers[keep]
             if block:
-                columns = list(zip(*block, strict=False))
-                yield numbers, [columns[place] for place in places]
+                yield numbers, [[row[place] for row in block] for place in places]
 
     def _is_data(self, row: list[str], number: int, last_needed: int, width: int) -> bool:
         if not "".join(row).strip() or (row[0].startswith("#") and not "".join(row[last_needed:]).strip()):

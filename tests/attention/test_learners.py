@@ -72,6 +72,12 @@ def test_the_compiled_loss_and_update_equal_autograds(model, monkeypatch):
     torch.testing.assert_close(*found, atol=2e-5, rtol=1e-3)
 
 
+def test_weights_of_another_shape_are_refused():
+    mind, _ = staring_mind(Adversarial())
+    with pytest.raises(ValueError, match=r"weights have shape \(2,"):
+        mind.model.loss(mind.experience.windows(mind.experience.latest(8)), mind.model.weights[:2])
+
+
 def test_a_signal_can_ask_for_the_slope_of_the_loss():
     mind, _ = staring_mind(Adversarial())
     windows, weights = mind.experience.windows(mind.experience.latest(8)), mind.model.weights.clone().requires_grad_()

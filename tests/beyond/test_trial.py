@@ -22,10 +22,15 @@ def study():
     return Intervention(scale="quick", seed=100, learners=4, unflagged=1, starts=800)
 
 
+def without_help(study):
+    return study.screened().run(study.steps - study.flag_age)
+
+
 def test_twins_share_a_history_until_help_starts_and_then_part(study):
-    runs, roll = study.run(), study.roll()
+    runs, ordinary = study.run(), without_help(study)
+    roll = study.roll(ordinary)
     untreated, twins = (runs.isel(agent=(runs["arm"] == trial.CONTROL) == control) for control in (True, False))
-    assert np.array_equal(untreated["heading"], study.ordinary()["heading"])
+    assert np.array_equal(untreated["heading"], ordinary["heading"])
     assert roll["flagged"].sum() == 2
     assert twins.sizes["agent"] == 2 * 4 + 3
     for arm in trial.TREATED:
@@ -41,7 +46,7 @@ def test_twins_share_a_history_until_help_starts_and_then_part(study):
 def test_twins_carry_their_learners_flag_and_start(study):
     columns = ["replicate", "flagged", "start"]
     carried = study.measures()[columns].drop_duplicates()
-    assert carried.values.tolist() == study.roll()[columns].values.tolist()
+    assert carried.values.tolist() == study.roll(without_help(study))[columns].values.tolist()
 
 
 def test_flags_come_from_early_gaze_alone():

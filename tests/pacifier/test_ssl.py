@@ -91,4 +91,4 @@ def test_every_reading_in_one_batch_matches_the_plain_loop():
     assert (runs["sound"] > 0).any("step").all()
     for i, infant in enumerate(infants):
         expected = plain_session(infant, 100, "abcdef"[i])
-        np.testing.assert_allclose(runs[list(SIGNALS)].isel(agent=i).to_array().T, expected, rtol=0, atol=1e-4)
+        np.testing.assert_allclose(runs[list(SIGNALS)].isel(agent=i).to_dataarray().T, expected, rtol=0, atol=1e-4)

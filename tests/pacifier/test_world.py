@@ -106,3 +106,8 @@ def test_the_environment_names_bad_input():
     env.reset(seed=0)
     with pytest.raises(ValueError, match="nan"):
         env.step(np.array([np.nan]))
+
+
+def test_a_learner_that_gives_a_column_is_told_so():
+    with pytest.raises(SettingError, match=r"shape \(2, 1\)\. Allowed: \(2,\)"):
+        steady_world(["analog"] * 2, linger=0).step(np.zeros((2, 1)))

@@ -110,13 +110,8 @@ class Intervention(Varied):
         """The learners at the age when they are flagged. Every arm branches from them."""
         return self._young(self.flag_age)
 
-    def ordinary(self) -> xr.Dataset:
-        """Their whole lives without help."""
-        return self.screened().run(self.steps - self.flag_age)
-
-    def roll(self) -> pd.DataFrame:
-        """Every learner's untreated outcome, whether it was ``flagged``, and its ``start``: 0 if it takes no part."""
-        runs = self.ordinary()
+    def roll(self, runs: xr.Dataset) -> pd.DataFrame:
+        """From lives without help: each one's outcome, whether it was ``flagged``, and its ``start``, or 0 for none."""
         roll = summary(timeline(runs)).assign(flagged=trial.flag(runs, self.flag_age), start=0)
         others = roll.index[~roll["flagged"]]
         random = generator(self.seed, "trial", "allocation")
@@ -130,17 +125,19 @@ class Intervention(Varied):
         A learner has a twin in each treated arm, and a pure γ-Progress one if flagged. Twins share their ``replicate``,
         ``flagged`` and ``start``.
         """
-        roll, learners = self.roll(), self.individuals()
+        screened, learners = self.screened(), self.individuals()
+        ordinary = screened.run(self.steps - self.flag_age)
+        roll = self.roll(ordinary)
         starts = roll.loc[roll["start"] > 0, "start"] - self.flag_age  # a room's steps count from the branching
         twins = [
             (learner, arm, start) for learner, start in zip(starts.index, starts, strict=True) for arm in trial.TREATED
         ]
         rooms = [trial.treat(learners[i].room, arm, start, start + self.help_steps) for i, arm, start in twins]
-        treated = self.screened()[[i for i, _, _ in twins]].run(self.steps - self.flag_age, rooms)
+        treated = screened[[i for i, _, _ in twins]].run(self.steps - self.flag_age, rooms)
         flagged = [learners[i] for i in roll.index[roll["flagged"]]]
         pure = [each.replace(traits=Traits(learning_rate=each.traits.learning_rate)) for each in flagged]
         reference = self.simulate(LIFE, [each.life(self.steps) for each in pure])
-        parts = [self.ordinary().drop_vars("watched"), treated.drop_vars("watched"), reference]
+        parts = [ordinary.drop_vars("watched"), treated.drop_vars("watched"), reference]
         arms = [trial.CONTROL] * len(roll) + [arm for _, arm, _ in twins] + [trial.REFERENCE] * len(pure)
         runs = xr.concat(parts, "agent", data_vars="minimal", coords="minimal", compat="equals", join="exact")
         runs = runs.assign_coords(agent=np.arange(len(arms)), arm=("agent", np.array(arms, object)))

@@ -12,8 +12,9 @@ from infantlib.attention.kept import Observers
 from infantlib.attention.measures import FINAL_VALIDATIONS, timeline
 from infantlib.attention.observer import Observer
 from infantlib.attention.resuming import GROWTH, from_birth
+from infantlib.attention.studies import check_names
 from infantlib.running.chunks import Cohort
-from infantlib.settings import setting, unknown_name
+from infantlib.settings import setting
 from infantlib.study import Study
 
 OUTCOME_STEPS = FINAL_VALIDATIONS * BIN_STEPS
@@ -61,7 +62,5 @@ class Varied(Study):
     @field_validator("behaviours")
     @classmethod
     def _known_behaviours(cls, behaviours: tuple[str, ...]) -> tuple[str, ...]:
-        for name in behaviours:
-            if name not in ANIMATE:
-                raise unknown_name("behaviour", name, ANIMATE)
-        return tuple(dict.fromkeys(behaviours))
+        check_names("behaviour", behaviours, list(ANIMATE))
+        return behaviours
