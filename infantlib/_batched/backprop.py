@@ -27,8 +27,11 @@ class Network:
     def __init__(self, mlp: MLP, weights: Tensor, rate: ArrayLike, copies: int) -> None:
         self.weights, self.optimiser, self._mlp, self._copies = weights, Adam(weights, rate), mlp, copies
 
-    def __call__(self, *inputs: Array) -> Array:
-        """The output for inputs that are stacked along ``units``. The other methods refer to the latest call."""
+    def __call__(self, *inputs: Array, keep: bool = True) -> Array:
+        """The output for inputs that are stacked along ``units``.
+
+        The other methods refer to the latest call, which must ``keep`` its work for them.
+        """
         self._weights = self.weights.detach().requires_grad_()
         self._inputs = self.weights.new_tensor(np.concatenate(inputs, axis=2), requires_grad=True)
         outputs = self._mlp(self._weights, self._inputs.expand(-1, self._copies, -1, -1).flatten(0, 1).mT)
@@ -56,7 +59,7 @@ class CompiledNetwork(Network):
         self._gradient = np.empty_like(self._rows)
         self._spaces: dict[int, list[Array]] = {}
 
-    def __call__(self, *inputs: Array) -> Array:
+    def __call__(self, *inputs: Array, keep: bool = True) -> Array:
         batch, count = inputs[0].shape[-1], len(self._rows)
         if batch not in self._spaces:
             hidden = (self._widths[1:-1] + 1).sum()
@@ -66,7 +69,7 @@ class CompiledNetwork(Network):
         self._given, self._hidden, self._scratch = self._spaces[batch]
         np.concatenate(inputs, axis=2, out=self._given[:, None, :-1])
         outputs = np.empty((count, self._mlp.widths[-1], batch), np.float32)
-        dense_kernel.forward(self._rows, self._widths, self._given, self._hidden, outputs)
+        dense_kernel.forward(self._rows, self._widths, self._given, self._hidden if keep else self._hidden[:1], outputs)
         return outputs.reshape(len(self._given), self._copies, -1, batch)
 
     def descend(self, slope: Array) -> None:

@@ -6,22 +6,22 @@ A bias follows its matrix, so it is one more row, met by an input that is always
 
 from numpy import ndarray as Array
 
-from infantlib._batched.products import dots, inner_kernel, product, rectify, through_rectifier, transposed_product
+from infantlib._batched.products import LINEAR, RELU, dots, inner_kernel, product, through_rectifier, transposed_product
 
 
 @inner_kernel
 def forward(weights: Array, widths: Array, inputs: Array, hidden: Array, outputs: Array) -> None:
-    """Fill in ``hidden`` and ``outputs``."""
+    """Fill in ``hidden`` and ``outputs``. If there is room for only one network's hidden layers, all take turns."""
     for network in range(len(weights)):
-        before, at, unit = inputs[network * len(inputs) // len(weights)], 0, 0
+        before, own = inputs[network * len(inputs) // len(weights)], hidden[network % len(hidden)]
+        at = unit = 0
         for layer in range(1, len(widths)):
             width, last = widths[layer], layer == len(widths) - 1
             matrix = weights[network, at : at + len(before) * width].reshape(len(before), width)
-            after = outputs[network] if last else hidden[network, unit : unit + width]
-            transposed_product(after, matrix, before)
-            if not last:
-                rectify(after)
-            before, at, unit = hidden[network, unit : unit + width + 1], at + matrix.size, unit + width + 1
+            transposed_product(
+                outputs[network] if last else own[unit : unit + width], matrix, before, LINEAR if last else RELU
+            )
+            before, at, unit = own[unit : unit + width + 1], at + matrix.size, unit + width + 1
 
 
 @inner_kernel

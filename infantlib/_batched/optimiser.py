@@ -33,10 +33,10 @@ _kernel = compiled(error_model="numpy", fastmath={"afn", "ninf", "nsz", "contrac
 @_kernel
 def step_row(step: tuple, row: int, gradient: np.ndarray) -> None:
     """One row's part of what :meth:`Adam.next_step` gave."""
-    weights, first, second, rates, correction = step
-    w, m, v, rate = weights[row], first[row], second[row], rates[row]
+    weights, first, second, rates, factor, correction = step
+    w, m, v, rate = weights[row], first[row], second[row], np.float32(factor * rates[row])
     for i in range(len(w)):
-        w[i], m[i], v[i] = _compiled_adam(w[i], gradient[i], m[i], v[i], rate, correction)
+        w[i], m[i], v[i] = _compiled_adam(w[i], gradient[i], m[i], v[i], rate, np.float32(correction))
 
 
 @_kernel
@@ -61,19 +61,19 @@ class Adam:
     def __init__(self, weights: Array, rate: ArrayLike) -> None:
         self._weights = weights = _working(weights)
         self._first, self._second = weights - weights, weights - weights  # zeros of the same kind
-        self._rate = np.broadcast_to(np.asarray(rate, float), len(weights))
+        self._rate = np.full(len(weights), rate, float)
         self._steps = 0
 
     def step(self, gradient: Array, rate_factor: float = 1) -> None:
-        weights, first, second, rates, correction = step = self.next_step(rate_factor)
+        weights, first, second, rates, factor, correction = step = self.next_step(rate_factor)
         if isinstance(weights, np.ndarray):
             _step_rows(step, np.ascontiguousarray(_working(gradient)))
         else:
-            rates = weights.new_tensor(rates)[:, None]
-            weights[:], first[:], second[:] = _adam(weights, gradient, first, second, rates, float(correction))
+            rates = weights.new_tensor(factor * rates)[:, None]
+            weights[:], first[:], second[:] = _adam(weights, gradient, first, second, rates, correction)
 
     def next_step(self, rate_factor: float = 1) -> tuple:
         """Count a step, and return all that it needs but the gradient, for a kernel that calls :func:`step_row`."""
         self._steps += 1
-        rates = (rate_factor * self._rate / (1 - BETA1**self._steps)).astype(np.float32)
-        return self._weights, self._first, self._second, rates, np.float32(1 / math.sqrt(1 - BETA2**self._steps))
+        factor, correction = rate_factor / (1 - BETA1**self._steps), 1 / math.sqrt(1 - BETA2**self._steps)
+        return self._weights, self._first, self._second, self._rate, factor, correction

@@ -9,6 +9,8 @@ from numpy import ndarray as Array
 from infantlib._batched import tiles
 from infantlib._batched.compiling import compiled
 
+LINEAR, RELU = float32("-inf"), float32(0)
+"""Floors for a product's results."""
 kernel = compiled(error_model="numpy", fastmath={"contract", "nsz", "reassoc"})
 """The decorator of compiled arithmetic. It may reorder sums, but it keeps infinities and NaN."""
 inner_kernel = compiled(error_model="numpy", fastmath={"contract", "nsz", "reassoc"}, _nrt=False)
@@ -16,9 +18,9 @@ inner_kernel = compiled(error_model="numpy", fastmath={"contract", "nsz", "reass
 
 
 @inner_kernel
-def _product(c: Array, a: Array, b: Array, steps: tuple[int, int]) -> None:
+def _product(c: Array, a: Array, b: Array, how: tuple[int, int, float32]) -> None:
     """Four rows at a time. At an edge, the last row or some columns are done again."""
-    last, width, done = len(c) - 1, b.shape[1], 0
+    (row_step, term_step, floor), last, width, done = how, len(c) - 1, b.shape[1], 0
     while done < width and width >= 8:
         left = width - done
         lanes = 24 if left >= 24 and left != 32 else 16 if left > 8 and width >= 16 else 8
@@ -26,33 +28,33 @@ def _product(c: Array, a: Array, b: Array, steps: tuple[int, int]) -> None:
         for i in range(0, len(c), 4):
             rows = (i, min(i + 1, last), min(i + 2, last), min(i + 3, last))
             if lanes == 24:
-                tiles.wide(c, a, b, rows, column, steps)
+                tiles.wide(c, a, b, rows, column, how)
             elif lanes == 16:
-                tiles.medium(c, a, b, rows, column, steps)
+                tiles.medium(c, a, b, rows, column, how)
             else:
-                tiles.narrow(c, a, b, rows, column, steps)
+                tiles.narrow(c, a, b, rows, column, how)
         done += lanes
     for j in range(done, width):
         for i in range(len(c)):
             total = float32(0)
             for k in range(len(b)):
-                total += a.flat[i * steps[0] + k * steps[1]] * b[k, j]
-            c[i, j] = total
+                total += a.flat[i * row_step + k * term_step] * b[k, j]
+            c[i, j] = floor if total < floor else total
 
 
 @inner_kernel
-def product(c: Array, a: Array, b: Array) -> None:
+def product(c: Array, a: Array, b: Array, floor: float32 = LINEAR) -> None:
     """``c = a[:len(c), :len(b)] @ b``."""
-    _product(c, a, b, (a.shape[1], 1))
+    _product(c, a, b, (a.shape[1], 1, floor))
 
 
 @inner_kernel
-def transposed_product(c: Array, a: Array, b: Array) -> None:
+def transposed_product(c: Array, a: Array, b: Array, floor: float32 = LINEAR) -> None:
     """``c = a.T @ b``."""
     if b.shape[1] == 1:  # a column lies in memory as a row does, and rows are quicker
-        _product(c.reshape(1, len(c)), b, a, (len(b), 1))
+        _product(c.reshape(1, len(c)), b, a, (len(b), 1, floor))
     else:
-        _product(c, a, b, (1, a.shape[1]))
+        _product(c, a, b, (1, a.shape[1], floor))
 
 
 @inner_kernel
@@ -69,13 +71,6 @@ def dots(c: Array, a: Array, b: Array) -> None:
             for k in range(len(left)):
                 total += left[k] * right[k]
             c[i, j] = total
-
-
-@inner_kernel
-def rectify(values: Array) -> None:
-    """The ReLU, in place. A condition would become a masked store, which is slow."""
-    for i in range(values.size):
-        values.flat[i] = (values.flat[i] + abs(values.flat[i])) * float32(0.5)
 
 
 @inner_kernel

@@ -9,11 +9,11 @@ from numpy import float32
 from numpy import ndarray as Array
 
 from infantlib._batched.products import (
+    RELU,
     dots,
     inner_kernel,
     kernel,
     product,
-    rectify,
     through_rectifier,
     transposed_product,
 )
@@ -72,8 +72,7 @@ def forward(row: Array, sequences: Array, extras: Array, sizes: tuple[int, int, 
         joins[i, 0] = _ONE
         _copy(joins[i, 1:], cells[2, steps, i], hidden)
         _copy(joins[i, 1 + hidden :], extras[i], extras.shape[1])
-    product(active, joins, to_head)
-    rectify(active)
+    product(active, joins, to_head, RELU)
     dots(outputs, active, to_output)
     for i in range(n):
         for j in range(len(bias)):

@@ -21,8 +21,13 @@ def _lanes(code: Any, first: Any, second: Any, *lanes: int) -> Any:
     return code.shuffle_vector(first, second, ir.VectorType(cgutils.int32_t, len(lanes))(list(lanes)))
 
 
+def _everywhere(code: Any, number: Any) -> Any:
+    first = code.insert_element(_VECTOR(None), number, cgutils.int32_t(0))
+    return _lanes(code, first, first, *[0] * 8)
+
+
 def _tile(emit: Callable[..., None]) -> Any:
-    """A function ``(c, a, b, rows, column, steps)`` that fills in some rows of ``c``, from a column on.
+    """A function ``(c, a, b, rows, column, how)`` that fills in some rows of ``c``, from a column on.
 
     It is written in LLVM's vectors, since Numba cannot be told to keep the sums in registers.
     """
@@ -31,9 +36,9 @@ def _tile(emit: Callable[..., None]) -> Any:
         c, a, b = (context.make_array(signature.args[i])(context, code, values[i]) for i in range(3))
         emit(code, c, a, b, cgutils.unpack_tuple(code, values[3]), values[4], cgutils.unpack_tuple(code, values[5]))
 
-    def typed(_typing: Any, c: Any, a: Any, b: Any, rows: Any, column: Any, steps: Any) -> tuple | None:
+    def typed(_typing: Any, c: Any, a: Any, b: Any, rows: Any, column: Any, how: Any) -> tuple | None:
         fits = all(each.layout == "C" and each.dtype == numba.float32 for each in (c, a, b))
-        return (numba.void(c, a, b, rows, numba.intp, steps), generate) if fits else None
+        return (numba.void(c, a, b, rows, numba.intp, how), generate) if fits else None
 
     return intrinsic(typed)
 
@@ -51,26 +56,28 @@ def _sum_products(code: Any, terms: Any, lefts: Sequence[Callable], rights: Sequ
     return [[code.load(total) for total in totals] for totals in sums]
 
 
-def _emit_product(vectors: int, code: Any, c: Any, a: Any, b: Any, rows: list, column: Any, steps: list) -> None:
-    """``a @ b``, some vectors wide. ``steps`` lead from one row of ``a`` to the next, and along a row."""
+def _emit_product(vectors: int, code: Any, c: Any, a: Any, b: Any, rows: list, column: Any, how: list) -> None:
+    """``a @ b``, some vectors wide. ``how`` is the step from row to row of ``a``, the step along one, and a floor."""
+    row_step, term_step, floor = how
 
     def left(row: Any, term: Any) -> Any:
-        factor = code.load(code.gep(a.data, [code.add(code.mul(row, steps[0]), code.mul(term, steps[1]))]))
-        first = code.insert_element(_VECTOR(None), factor, cgutils.int32_t(0))
-        return _lanes(code, first, first, *[0] * 8)
+        place = code.add(code.mul(row, row_step), code.mul(term, term_step))
+        return _everywhere(code, code.load(code.gep(a.data, [place])))
 
     def right(start: Any, term: Any) -> Any:
         return code.load(_vector_at(code, b, term, start), align=4)
 
+    floors = _everywhere(code, floor)
     starts = [code.add(column, cgutils.intp_t(8 * vector)) for vector in range(vectors)]
     factors = [partial(left, row) for row in rows], [partial(right, start) for start in starts]
     for row, totals in zip(rows, _sum_products(code, code.extract_value(b.shape, 0), *factors), strict=True):
         for start, total in zip(starts, totals, strict=True):
-            code.store(total, _vector_at(code, c, row, start), align=4)
+            raised = code.select(code.fcmp_ordered("<", total, floors), floors, total)  # NaN stays
+            code.store(raised, _vector_at(code, c, row, start), align=4)
 
 
-def _emit_dots(code: Any, c: Any, a: Any, b: Any, rows: list, column: Any, steps: list) -> None:
-    """``a @ b.T``, four columns wide, over the first ``steps[0]`` vectors of each row."""
+def _emit_dots(code: Any, c: Any, a: Any, b: Any, rows: list, column: Any, how: list) -> None:
+    """``a @ b.T``, four columns wide, over the first ``how[0]`` vectors of each row."""
 
     def part(array: Any, row: Any, term: Any) -> Any:
         return code.load(_vector_at(code, array, row, code.mul(term, cgutils.intp_t(8))), align=4)
@@ -79,7 +86,7 @@ def _emit_dots(code: Any, c: Any, a: Any, b: Any, rows: list, column: Any, steps
         return code.fadd(_lanes(code, x, y, 0, 2, 8, 10, 4, 6, 12, 14), _lanes(code, x, y, 1, 3, 9, 11, 5, 7, 13, 15))
 
     columns = [partial(part, b, code.add(column, cgutils.intp_t(offset))) for offset in range(4)]
-    by_column = _sum_products(code, steps[0], columns, [partial(part, a, row) for row in rows])
+    by_column = _sum_products(code, how[0], columns, [partial(part, a, row) for row in rows])
     for row, *sums in zip(rows, *by_column, strict=True):
         halves = pair_sums(pair_sums(*sums[:2]), pair_sums(*sums[2:]))
         four = code.fadd(_lanes(code, halves, halves, 0, 1, 2, 3), _lanes(code, halves, halves, 4, 5, 6, 7))

@@ -36,6 +36,9 @@ class SAC(Learner):
     def start(self, chunk: Chunk[Infant]) -> ReinforcementMinds:
         return ReinforcementMinds(chunk, self)
 
+    def batch_size(self) -> int:
+        return 84
+
     def updates_after(self, steps: int) -> bool:
         return steps > self.warm_up and steps % self.update_every == 0
 
@@ -85,8 +88,8 @@ class SoftActorCritic:
         temperature = np.exp(self.log_temperature)[..., None, None]
 
         # Each critic moves toward the reward plus the discounted worth of what follows, by least squares.
-        following = Policy(self.actor(next_state), noise[:, :, 1:])
-        later = _lower(self.targets(next_state, following.action))
+        following = Policy(self.actor(next_state, keep=False), noise[:, :, 1:])
+        later = _lower(self.targets(next_state, following.action, keep=False))
         worth = reward + settings.discount * (later + temperature * following.surprise())
         self.critics.descend((self.critics(state, action) - worth) / batch)
 
