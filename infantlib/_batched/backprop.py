@@ -32,8 +32,8 @@ class Network:
 
         The other methods refer to the latest call, which must ``keep`` its work for them.
         """
-        self._weights = self.weights.detach().requires_grad_()
-        self._inputs = self.weights.new_tensor(np.concatenate(inputs, axis=2), requires_grad=True)
+        self._weights = self.weights.detach().requires_grad_(keep)
+        self._inputs = self.weights.new_tensor(np.concatenate(inputs, axis=2), requires_grad=keep)
         outputs = self._mlp(self._weights, self._inputs.expand(-1, self._copies, -1, -1).flatten(0, 1).mT)
         self._outputs = outputs.mT.unflatten(0, (-1, self._copies))
         return self._outputs.numpy(force=True)

@@ -78,7 +78,7 @@ class Controller:
         """Each observer's next action."""
         step, floor = self._heads.steps, self.settings.least_epsilon
         epsilon = np.maximum(floor, 1 - (1 - floor) * step / self._explore_steps)
-        greedy = self._values(self._sense())[:, 0, :, 0].argmax(1)
+        greedy = self._values(self._sense(), keep=False)[:, 0, :, 0].argmax(1)
         draw = self._exploring.uniform() / np.maximum(epsilon, 1e-12)  # below 1, it is uniform again
         return np.where(draw < 1, (draw * len(TURNS)).astype(int), greedy)
 
@@ -91,7 +91,7 @@ class Controller:
         steps = self._replaying.integers(max(0, now - s.horizon - s.replay_steps), now - s.horizon, s.batch)
         ahead = np.arange(s.horizon)
         returns = rewards(steps[..., None] + (1 + ahead)) @ s.discount**ahead
-        later = self._target_values(self.states(steps + s.horizon))[:, 0].max(1)
+        later = self._target_values(self.states(steps + s.horizon), keep=False)[:, 0].max(1)
         values = self._values(self.states(steps))
         taken = self._observers, 0, self._heads.actions[self._observers, steps + 1], np.arange(s.batch)
         slope = np.zeros_like(values)  # of the mean squared error
